@@ -1,0 +1,2 @@
+export { startNatsServer } from '@cloudtick/transport/nats';
+export * from './serve.ts';

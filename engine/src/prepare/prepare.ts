@@ -1,0 +1,53 @@
+import { parse } from 'node:path';
+import type { Outcome, RunSetup } from '@cloudtick/protocol';
+import { assembleResult, type RunResult } from '@cloudtick/results';
+import { type ScenarioSource, scenarioSchema, type Target } from '@cloudtick/scenario';
+import * as z from 'zod';
+import { builtIns, type Catalog } from '../catalog.ts';
+import { PRODUCT_VERSION } from '../version.ts';
+import { FileCache } from './files.ts';
+import { type JobOptions, type PreparedJobs, prepareJobs } from './jobs.ts';
+import { preparePredictor } from './predictor.ts';
+import { Preparation } from './preparation.ts';
+import { prepareScheduler } from './scheduler.ts';
+import { prepareService } from './services.ts';
+
+export interface PrepareOptions extends JobOptions {
+  catalog?: Catalog;
+  /** Share one between runs that read the same files. */
+  cache?: FileCache;
+}
+
+/** A checked scenario with its inputs, ready for any transport. */
+export interface PreparedRun {
+  catalog: Catalog;
+  setup: RunSetup;
+  jobs: PreparedJobs;
+  resultOf(outcome: Outcome): Promise<RunResult>;
+}
+
+export async function prepareRun(source: ScenarioSource, options: PrepareOptions = {}): Promise<PreparedRun> {
+  const { catalog = builtIns, cache = new FileCache(), instances = false } = options;
+  const preparation = new Preparation(source, catalog, cache);
+  const { scenario, series, files } = preparation;
+  prepareScheduler(preparation);
+  const jobs = await prepareJobs(preparation, options);
+  const targets: Target[] = [];
+  for (const index of scenario.services.keys()) targets.push(await prepareService(preparation, index));
+  await preparePredictor(preparation, targets);
+
+  const spec = { scenario, targets, tasksSpanNodes: jobs.spansNodes, recordInstances: instances };
+  return {
+    catalog,
+    setup: { spec, series, files },
+    jobs,
+    async resultOf(outcome) {
+      return assembleResult(outcome, spec, z.encode(scenarioSchema, scenario), {
+        name: parse(source.name).name,
+        productVersion: PRODUCT_VERSION,
+        inputs: await preparation.listInputs(),
+        assumptions: [...preparation.assumptions],
+      });
+    },
+  };
+}

@@ -1,0 +1,3 @@
+export * from './fit-index.ts';
+export * from './ledger.ts';
+export * from './resources.ts';

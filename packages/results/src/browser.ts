@@ -1,0 +1,9 @@
+// What a web page can import: nothing here needs Node.
+export type * from './charts/chart.ts';
+export * from './charts/draw.ts';
+export * from './charts/option.ts';
+export * from './charts/timeline.ts';
+export * from './format.ts';
+export type * from './page.ts';
+export * from './report/run-page.ts';
+export * from './result.ts';

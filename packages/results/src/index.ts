@@ -1,0 +1,10 @@
+export type * from './charts/chart.ts';
+export * from './folder.ts';
+export * from './format.ts';
+export type * from './page.ts';
+export * from './report/html.ts';
+export * from './report/run-page.ts';
+export * from './report/text.ts';
+export * from './result.ts';
+export * from './run-folder.ts';
+export * from './summary/summary.ts';

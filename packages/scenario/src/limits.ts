@@ -1,0 +1,16 @@
+import { DAY_MS } from '@cloudtick/kernel';
+
+/** Input past one of these is refused. */
+export const LIMITS = {
+  scenarioBytes: 4_000_000,
+  tasks: 100_000_000,
+  hosts: 1_000_000,
+  datacenters: 1000,
+  services: 10_000,
+  replicas: 1_000_000,
+  samples: 20_000_000,
+  ticks: 200_000_000,
+  timeMs: 36_500 * DAY_MS,
+  /** Millicores or MiB in one node or request; what fits a 32-bit column with room for sums. */
+  amount: 2_000_000_000,
+} as const;

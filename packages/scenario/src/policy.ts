@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import { period } from './units.ts';
+
+// A block holds a few keys that every policy shares. The rest belong to the policy that it names,
+// and are checked against that policy's own schema by the engine.
+
+export const scalerBlock = z.looseObject({
+  policy: z.string().default('threshold').describe('How the number of replicas is chosen.'),
+});
+
+export const schedulerBlock = z.looseObject({
+  policy: z.string().default('fifo').describe('Which waiting task goes next.'),
+  placement: z.string().default('first-fit').describe('Which node it goes to.'),
+  interval: period.optional().describe('Schedule tasks only this often, instead of whenever one could start.'),
+});
+
+export const predictorBlock = z.looseObject({
+  model: z.string().default('xgboost').describe('How demand is forecast.'),
+  step: period.optional().describe("The forecasts' resolution. By default the series' own, but at least 1m."),
+});
+
+export type ScalerBlock = z.output<typeof scalerBlock>;
+
+/** What every scheduler, placement, scaler and forecaster says about itself. */
+export interface Policy<Params extends z.ZodObject = z.ZodObject> {
+  /** One name for scenarios, logs and docs. */
+  name: string;
+  description: string;
+  params: Params;
+}
+
+/** The keys of `block` that belong to its policy. */
+export function ownKeys(block: object, shared: z.ZodObject): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(block).filter(([key]) => !Object.hasOwn(shared.shape, key)));
+}
+
+/** Looks up a policy whose name the engine has already checked. */
+export function policyNamed<P extends { name: string }>(registry: readonly P[], name: string): P {
+  const policy = registry.find((candidate) => candidate.name === name);
+  if (!policy) throw new Error(`This process has no policy named "${name}". Was it given the same --plugin?`);
+  return policy;
+}

@@ -1,0 +1,153 @@
+import { open } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { InputError, suggest } from '@cloudtick/kernel';
+import { type Document, isMap, isNode, isScalar, LineCounter, parse, parseDocument } from 'yaml';
+import type * as z from 'zod';
+import { asInputError } from './files.ts';
+import { LIMITS } from './limits.ts';
+
+export type KeyPath = readonly PropertyKey[];
+
+/** A scenario as the user gave it, not yet checked. It knows where each key came from. */
+export class ScenarioSource {
+  constructor(
+    readonly data: unknown,
+    /** What errors call it: usually its file. */
+    readonly name = 'scenario',
+    /** What its paths are relative to. */
+    readonly folder = '.',
+    private readonly locate: (path: KeyPath) => string = () => name,
+  ) {}
+
+  static async read(file: string): Promise<ScenarioSource> {
+    const handle = await open(file).catch(asInputError(file));
+    try {
+      const room = Buffer.allocUnsafe(LIMITS.scenarioBytes + 1);
+      const { bytesRead } = await handle.read(room).catch(asInputError(file));
+      return ScenarioSource.parse(new TextDecoder().decode(room.subarray(0, bytesRead)), file, dirname(file));
+    } finally {
+      await handle.close();
+    }
+  }
+
+  /** From YAML or JSON text. */
+  static parse(text: string, name = 'scenario', folder = '.'): ScenarioSource {
+    if (Buffer.byteLength(text) > LIMITS.scenarioBytes) {
+      throw new InputError(name, `is past the limit of ${LIMITS.scenarioBytes / 1e6} MB for a scenario`);
+    }
+    const lineCounter = new LineCounter();
+    const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
+    const at = (offset: number) => `${name}:${lineCounter.linePos(offset).line}`;
+    const [error] = document.errors;
+    if (error) throw new InputError(at(error.pos[0]), `not valid YAML: ${error.message}`);
+    let data: unknown;
+    try {
+      // The count is weighted by nesting, so this admits an anchor per service and stops a bomb.
+      data = document.toJS({ maxAliasCount: 10 * LIMITS.services });
+    } catch (cause) {
+      throw new InputError(name, `not valid YAML: ${(cause as Error).message}`);
+    }
+    return new ScenarioSource(data ?? {}, name, folder, (path) => at(offsetOf(document, path)));
+  }
+
+  /** A copy with one value replaced. `key` is dotted: `services.0.scaler.risk`. */
+  with(key: string, value: unknown, origin = `--set ${key}`): ScenarioSource {
+    const path = key.split('.');
+    const data = replaced(this.data, path, value, origin);
+    const isWithin = (asked: KeyPath) => `${asked.join('.')}.`.startsWith(`${key}.`);
+    return new ScenarioSource(data, this.name, this.folder, (asked) => (isWithin(asked) ? origin : this.locate(asked)));
+  }
+
+  /** Applies `key=value` settings, whose values are YAML. */
+  withSettings(settings: readonly string[]): ScenarioSource {
+    return settings.reduce((source: ScenarioSource, setting) => {
+      const [, key, text] = /^([^=]+)=(.*)$/s.exec(setting) ?? [];
+      if (!key) throw new InputError(`--set ${setting}`, 'expected key=value', 'For example: --set tick=15s');
+      return source.with(key, parseSetting(text, `--set ${key}`));
+    }, this);
+  }
+
+  /** Whether the user gave this key, as opposed to leaving it to its default. */
+  has(path: KeyPath): boolean {
+    return (
+      path.reduce((node, key) => (node as Record<PropertyKey, unknown> | undefined)?.[key], this.data) !== undefined
+    );
+  }
+
+  resolvePath(path: string): string {
+    return resolve(this.folder, path);
+  }
+
+  error(path: KeyPath, problem: string, mend?: string): InputError {
+    return new InputError(this.locate(path), path.length > 0 ? `${path.join('.')}: ${problem}` : problem, mend);
+  }
+
+  /** Checks `value`, which stands at `path`, and throws its first fault. */
+  check<Schema extends z.ZodType>(
+    schema: Schema,
+    value: unknown,
+    path: KeyPath = [],
+    otherKeys: string[] = [],
+  ): z.output<Schema> {
+    const result = schema.safeParse(value, { error: (issue) => describeIssue(issue, otherKeys) });
+    if (result.success) return result.data;
+    // A misspelt key also shows as a missing one; the misspelling is the one to report.
+    const { issues } = result.error;
+    const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
+    const unknownKey = issue.code === 'unrecognized_keys' ? [issue.keys[0]] : [];
+    const [problem, mend] = issue.message.split('\n');
+    throw this.error([...path, ...issue.path, ...unknownKey], problem, mend);
+  }
+}
+
+export function parseSetting(text: string, place: string): unknown {
+  try {
+    return parse(text, { prettyErrors: false });
+  } catch (cause) {
+    throw new InputError(place, `not a valid value: ${(cause as Error).message}`);
+  }
+}
+
+function describeIssue(issue: z.core.$ZodRawIssue, otherKeys: string[]): string | undefined {
+  if (issue.code === 'unrecognized_keys') {
+    const known = Object.keys((issue.inst as z.ZodObject).shape);
+    return `unknown key\n${suggest(issue.keys[0], [...known, ...otherKeys])}`;
+  }
+  if (issue.input === undefined) return 'is required';
+  if (issue.code === 'invalid_value') {
+    return `"${issue.input}" is not known\n${suggest(String(issue.input), issue.values.map(String))}`;
+  }
+  if (issue.code === 'invalid_type') {
+    const wanted = { object: 'keys with values', array: 'a list', int: 'a whole number' }[issue.expected as string];
+    const found = Array.isArray(issue.input) ? 'a list' : JSON.stringify(issue.input).slice(0, 60);
+    return `expected ${wanted ?? `a ${issue.expected}`}, but found ${found}`;
+  }
+  return undefined;
+}
+
+/** Where the deepest part of `path` that the document has is written. */
+function offsetOf(document: Document, path: KeyPath): number {
+  for (let depth = path.length; depth > 0; depth--) {
+    const parent = document.getIn(path.slice(0, depth - 1), true);
+    const node = isMap(parent)
+      ? parent.items.find(({ key }) => isScalar(key) && key.value === path[depth - 1])?.key
+      : document.getIn(path.slice(0, depth), true);
+    if (isNode(node) && node.range) return node.range[0];
+  }
+  return 0;
+}
+
+function replaced(node: unknown, [key, ...rest]: string[], value: unknown, origin: string): unknown {
+  if (key === undefined) return value;
+  const parent = node ?? (/^\d+$/.test(key) ? [] : {});
+  if (Array.isArray(parent)) {
+    const index = /^\d+$/.test(key) ? Number(key) : Infinity;
+    if (index > parent.length) {
+      throw new InputError(origin, `"${key}" is not a position in a list of ${parent.length}`, 'The first is 0.');
+    }
+    return parent.toSpliced(index, 1, replaced(parent[index], rest, value, origin));
+  }
+  if (typeof parent !== 'object') throw new InputError(origin, `${JSON.stringify(parent)} has no key "${key}"`);
+  const child = Object.hasOwn(parent, key) ? (parent as Record<string, unknown>)[key] : undefined;
+  return { ...parent, [key]: replaced(child, rest, value, origin) };
+}

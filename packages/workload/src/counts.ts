@@ -1,0 +1,8 @@
+/** How often each thing happened while a file was read. */
+export class Counts {
+  readonly byReason: Record<string, number> = {};
+
+  add(reason: string, count = 1): void {
+    if (count > 0) this.byReason[reason] = (this.byReason[reason] ?? 0) + count;
+  }
+}

@@ -1,0 +1,37 @@
+// Bundles the workspaces into one flat dist/, so that any module finds a worker or an asset beside itself.
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { build } from 'esbuild';
+
+/** Loaded by every run. Bundled, they start several times faster than from their hundreds of files. */
+const INLINED = ['@bufbuild/protobuf', '@duckdb/node-api', 'commander', 'yaml', 'zod'];
+
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const workers = readdirSync('engine/src', { recursive: true })
+  .filter((path) => path.endsWith('.worker.ts'))
+  .map((path) => join('engine/src', path));
+const entries = (...paths) => paths.map((path) => ({ in: path, out: basename(path).replace(/\.\w+$/, '') }));
+const shared = { bundle: true, outdir: 'dist', logLevel: 'warning' };
+
+rmSync('dist', { recursive: true, force: true });
+await Promise.all([
+  build({
+    ...shared,
+    entryPoints: entries('apps/cli/src/cloudtick.ts', 'engine/src/library.ts', ...workers),
+    platform: 'node',
+    target: 'node20.19',
+    format: 'esm',
+    splitting: true,
+    external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
+    // The inlined CommonJS packages require Node's own modules.
+    banner: {
+      js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+    },
+  }),
+  build({
+    ...shared,
+    entryPoints: entries('packages/results/src/report/report-page.ts', 'packages/results/src/report/report.css'),
+    minify: true,
+    legalComments: 'eof',
+  }),
+]);

@@ -1,0 +1,1 @@
+export { SimulatedDatacenter } from './simulated/datacenter.ts';

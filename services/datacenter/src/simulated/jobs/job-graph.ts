@@ -1,0 +1,135 @@
+import { type State, withRoom } from '@cloudtick/kernel';
+import type { Tasks } from '@cloudtick/protocol';
+import { PARENT_LOST, type Setback, type Tally } from './tally.ts';
+
+const Fate = { OPEN: 0, COMPLETED: 1, LOST: 2 } as const;
+
+interface LiveJob {
+  submitMs: number;
+  /** When its first task was free of parents, and when its first instance started; NaN until then. */
+  readyMs: number;
+  startMs: number;
+  tasksLeft: number;
+  setback?: Setback;
+}
+
+interface LiveTask {
+  job: number;
+  /** The request that stands for all its instances while it waits for parents. */
+  request: number;
+  parentsLeft: number;
+  instancesLeft: number;
+  setback?: Setback;
+}
+
+/** What the graph asks for when a task's parents have ended. */
+export interface Launcher {
+  /** Submits all instances, or says why none can run. */
+  launch(request: number, instances: number): Setback | undefined;
+  abandon(request: number, instances: number): void;
+}
+
+/** Follows jobs that have several tasks, instances or parents, and releases each task when its parents are done. */
+export class JobGraph {
+  private readonly graph;
+
+  constructor(
+    state: State,
+    private readonly tally: Tally,
+    private readonly launcher: Launcher,
+  ) {
+    this.graph = state.keep('graph', () => ({
+      fate: new Uint8Array(0),
+      jobs: new Map<number, LiveJob>(),
+      tasks: new Map<number, LiveTask>(),
+      children: new Map<number, number[]>(),
+    }));
+  }
+
+  has(task: number): boolean {
+    const { tasks } = this.graph;
+    return tasks.size > 0 && tasks.has(task);
+  }
+
+  /** Workload row `task`, which is row `row` of `table`, has arrived. */
+  add(task: number, request: number, table: Tasks, row: number, parents: number[], nowMs: number): void {
+    const { jobs, tasks, children, fate } = this.graph;
+    const job = table.job?.[row] ?? task;
+    if (!jobs.has(job)) {
+      const tasksLeft = table.jobTasks?.[row] ?? 1;
+      jobs.set(job, { submitMs: nowMs, readyMs: Number.NaN, startMs: Number.NaN, tasksLeft, setback: undefined });
+      this.tally.submitted();
+    }
+    const instancesLeft = table.instances?.[row] ?? 1;
+    const live: LiveTask = { job, request, parentsLeft: 0, instancesLeft, setback: undefined };
+    tasks.set(task, live);
+    for (const parent of parents) {
+      if (fate[parent] === Fate.LOST) live.setback = PARENT_LOST;
+      else if (fate[parent] !== Fate.COMPLETED) {
+        live.parentsLeft++;
+        const siblings = children.get(parent);
+        if (siblings) siblings.push(task);
+        else children.set(parent, [task]);
+      }
+    }
+    if (live.parentsLeft === 0 && !this.release(live, nowMs)) this.end(task, nowMs);
+  }
+
+  instanceStarted(task: number, nowMs: number): void {
+    const job = this.jobOf(this.task(task));
+    if (!Number.isNaN(job.startMs)) return;
+    job.startMs = nowMs;
+    this.tally.started(nowMs - job.submitMs, job.readyMs - job.submitMs);
+  }
+
+  instanceEnded(task: number, nowMs: number, setback?: Setback): void {
+    const live = this.task(task);
+    live.setback ??= setback;
+    if (--live.instancesLeft === 0) this.end(task, nowMs);
+  }
+
+  /** False if the task ends here without running. */
+  private release(live: LiveTask, nowMs: number): boolean {
+    const job = this.jobOf(live);
+    if (Number.isNaN(job.readyMs) && !live.setback) job.readyMs = nowMs;
+    live.setback ??= this.launcher.launch(live.request, live.instancesLeft);
+    if (live.setback) this.launcher.abandon(live.request, live.instancesLeft);
+    return !live.setback;
+  }
+
+  /** A loss passes down to all descendants, by a list because a chain may be deeper than the stack. */
+  private end(first: number, nowMs: number): void {
+    const { graph } = this;
+    const ending = [first];
+    for (const task of ending) {
+      const live = this.task(task);
+      graph.tasks.delete(task);
+      graph.fate = withRoom(graph.fate, task + 1);
+      graph.fate[task] = live.setback ? Fate.LOST : Fate.COMPLETED;
+      this.leaveJob(live, nowMs);
+      for (const child of graph.children.get(task) ?? []) {
+        const waiting = this.task(child);
+        if (live.setback) waiting.setback = PARENT_LOST;
+        if (--waiting.parentsLeft === 0 && !this.release(waiting, nowMs)) ending.push(child);
+      }
+      graph.children.delete(task);
+    }
+  }
+
+  private leaveJob(live: LiveTask, nowMs: number): void {
+    const job = this.jobOf(live);
+    job.setback ??= live.setback;
+    if (--job.tasksLeft > 0) return;
+    this.graph.jobs.delete(live.job);
+    if (job.setback) this.tally.lost(job.setback, !Number.isNaN(job.startMs));
+    else this.tally.completed(job.submitMs, job.startMs, nowMs);
+  }
+
+  private task(task: number): LiveTask {
+    return this.graph.tasks.get(task) as LiveTask;
+  }
+
+  private jobOf(live: LiveTask): LiveJob {
+    return this.graph.jobs.get(live.job) as LiveJob;
+  }
+}

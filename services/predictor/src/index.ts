@@ -1,0 +1,7 @@
+import type { ForecasterDefinition } from './forecaster.ts';
+import { xgboost } from './models/xgboost/xgboost.ts';
+
+export const forecasters: readonly ForecasterDefinition[] = [xgboost];
+
+export * from './forecaster.ts';
+export * from './predictor.ts';
