@@ -13,7 +13,6 @@ plugins:
       - emitImportedFiles=false
       - importSuffix=.ts
       - oneof=unions-value
-      - enumsAsLiterals=true
       - removeEnumPrefix=true
       - unrecognizedEnum=false
       - outputJsonMethods=false

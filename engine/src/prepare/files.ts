@@ -1,7 +1,12 @@
-import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
+import { once } from 'node:events';
+import { stat } from 'node:fs/promises';
+import { Worker } from 'node:worker_threads';
 import { asInputError, type SeriesOptions, type TraceOptions } from '@cloudtick/scenario';
 import { readSeries, readTrace, type SeriesReading, type Trace } from '@cloudtick/workload';
+import { sha256Of } from './hash.ts';
+
+/** From this size on, hashing a file takes longer than starting a thread to do it beside the run. */
+const WORTH_A_THREAD_BYTES = 16_000_000;
 
 /** Reads each input once, however many services or runs name it. What it returns must not be changed. */
 export class FileCache {
@@ -17,9 +22,9 @@ export class FileCache {
 
   sha256(file: string): Promise<string> {
     return this.once(['sha256', file], async () => {
-      const hash = createHash('sha256');
-      for await (const piece of createReadStream(file, { highWaterMark: 1 << 20 })) hash.update(piece);
-      return hash.digest('hex');
+      if ((await stat(file)).size < WORTH_A_THREAD_BYTES) return sha256Of(file);
+      const [hash] = await once(new Worker(new URL('hash.worker.js', import.meta.url), { workerData: file }), 'message');
+      return hash as string;
     }).catch(asInputError(file));
   }
 

@@ -1,3 +1,3 @@
+export * from './claims.ts';
 export * from './fit-index.ts';
-export * from './ledger.ts';
 export * from './resources.ts';

@@ -1,11 +1,12 @@
-/** A resource vector is four whole numbers in a row: millicores, MiB, thousandths of a GPU, MiB. */
-export const CPU = 0;
-export const MEMORY = 1;
-export const GPU = 2;
-export const DISK = 3;
-export const RESOURCES = 4;
+/** Whole numbers, so that capacity never drifts. */
+export interface Resources {
+  cpuMillis: number;
+  memoryMib: number;
+  gpuMillis: number;
+  diskMib: number;
+}
 
-/** Columns of resource amounts, as in the Tasks, Requests and Nodes tables. */
+/** Resources as columns, as in the Tasks, Requests and Nodes tables. A missing column is all zeros. */
 export interface ResourceColumns {
   cpuMillis: Int32Array;
   memoryMib?: Int32Array;
@@ -13,47 +14,48 @@ export interface ResourceColumns {
   diskMib?: Int32Array;
 }
 
-/** Copies one row of `columns` into vector number `index` of `vectors`. */
-export function loadVector(vectors: Int32Array, index: number, columns: ResourceColumns, row: number): void {
-  const at = index * RESOURCES;
-  vectors[at + CPU] = columns.cpuMillis[row];
-  vectors[at + MEMORY] = columns.memoryMib ? columns.memoryMib[row] : 0;
-  vectors[at + GPU] = columns.gpuMillis ? columns.gpuMillis[row] : 0;
-  vectors[at + DISK] = columns.diskMib ? columns.diskMib[row] : 0;
+export function resources(cpuMillis = 0, memoryMib = 0, gpuMillis = 0, diskMib = 0): Resources {
+  return { cpuMillis, memoryMib, gpuMillis, diskMib };
 }
 
-/** The reverse of `loadVector`. A column is added when it first has something other than 0 to hold. */
-export function storeVector(vectors: Int32Array, index: number, columns: ResourceColumns, row: number): void {
-  const at = index * RESOURCES;
-  columns.cpuMillis[row] = vectors[at + CPU];
-  if (vectors[at + MEMORY] !== 0) columns.memoryMib ??= new Int32Array(columns.cpuMillis.length);
-  if (vectors[at + GPU] !== 0) columns.gpuMillis ??= new Int32Array(columns.cpuMillis.length);
-  if (vectors[at + DISK] !== 0) columns.diskMib ??= new Int32Array(columns.cpuMillis.length);
-  if (columns.memoryMib) columns.memoryMib[row] = vectors[at + MEMORY];
-  if (columns.gpuMillis) columns.gpuMillis[row] = vectors[at + GPU];
-  if (columns.diskMib) columns.diskMib[row] = vectors[at + DISK];
-}
-
-/** Whether vector number `need` of `needs` is within vector number `room` of `rooms` in every resource. */
-export function fits(needs: Int32Array, need: number, rooms: Int32Array, room: number): boolean {
-  const n = need * RESOURCES;
-  const r = room * RESOURCES;
-  // A shortfall in any resource sets the sign bit.
+export function fits(needs: Resources, room: Resources): boolean {
   return (
-    ((rooms[r] - needs[n]) |
-      (rooms[r + 1] - needs[n + 1]) |
-      (rooms[r + 2] - needs[n + 2]) |
-      (rooms[r + 3] - needs[n + 3])) >=
-    0
+    needs.cpuMillis <= room.cpuMillis &&
+    needs.memoryMib <= room.memoryMib &&
+    needs.gpuMillis <= room.gpuMillis &&
+    needs.diskMib <= room.diskMib
   );
 }
 
-/** Adds vector number `amount` of `amounts`, times `sign`, to vector number `total` of `totals`. */
-export function addVector(totals: Int32Array, total: number, amounts: Int32Array, amount: number, sign: number): void {
-  const t = total * RESOURCES;
-  const a = amount * RESOURCES;
-  totals[t] += sign * amounts[a];
-  totals[t + 1] += sign * amounts[a + 1];
-  totals[t + 2] += sign * amounts[a + 2];
-  totals[t + 3] += sign * amounts[a + 3];
+export function add(total: Resources, amounts: Resources): void {
+  total.cpuMillis += amounts.cpuMillis;
+  total.memoryMib += amounts.memoryMib;
+  total.gpuMillis += amounts.gpuMillis;
+  total.diskMib += amounts.diskMib;
+}
+
+export function subtract(total: Resources, amounts: Resources): void {
+  total.cpuMillis -= amounts.cpuMillis;
+  total.memoryMib -= amounts.memoryMib;
+  total.gpuMillis -= amounts.gpuMillis;
+  total.diskMib -= amounts.diskMib;
+}
+
+export function readResources(columns: ResourceColumns, row: number, into: Resources): void {
+  into.cpuMillis = columns.cpuMillis[row];
+  into.memoryMib = columns.memoryMib === undefined ? 0 : columns.memoryMib[row];
+  into.gpuMillis = columns.gpuMillis === undefined ? 0 : columns.gpuMillis[row];
+  into.diskMib = columns.diskMib === undefined ? 0 : columns.diskMib[row];
+}
+
+/** A column is added when it first has something other than 0 to hold. */
+export function writeResources(amounts: Resources, columns: ResourceColumns, row: number): void {
+  const { cpuMillis } = columns;
+  cpuMillis[row] = amounts.cpuMillis;
+  if (amounts.memoryMib !== 0) columns.memoryMib ??= new Int32Array(cpuMillis.length);
+  if (amounts.gpuMillis !== 0) columns.gpuMillis ??= new Int32Array(cpuMillis.length);
+  if (amounts.diskMib !== 0) columns.diskMib ??= new Int32Array(cpuMillis.length);
+  if (columns.memoryMib !== undefined) columns.memoryMib[row] = amounts.memoryMib;
+  if (columns.gpuMillis !== undefined) columns.gpuMillis[row] = amounts.gpuMillis;
+  if (columns.diskMib !== undefined) columns.diskMib[row] = amounts.diskMib;
 }

@@ -4,23 +4,31 @@ const TWO_TO_32 = 4_294_967_296;
 
 /** A running 64-bit hash of whole numbers. It tells runs apart; it is no defence against forgery. */
 export class Digest {
-  private readonly lanes: Int32Array;
+  private readonly hash;
 
   constructor(state: State) {
-    this.lanes = state.keep('lanes', () => Int32Array.of(0x243f6a88, 0x13198a2e));
+    this.hash = state.keep('hash', () => ({ low: 0x243f6a88, high: 0x13198a2e, timeMs: Number.NaN }));
   }
 
   /** Adds an event: when it happened, and two 32-bit numbers that say what it was. */
   add(timeMs: number, subject: number, detail: number): void {
-    const { lanes } = this;
-    const low = stir(stir(lanes[0], timeMs | 0), subject);
-    const high = stir(stir(lanes[1], (timeMs / TWO_TO_32) | 0), detail);
-    lanes[0] = low + high;
-    lanes[1] = stir(high, low);
+    if (timeMs !== this.hash.timeMs) {
+      this.hash.timeMs = timeMs;
+      this.mix(timeMs | 0, ~(timeMs / TWO_TO_32));
+    }
+    this.mix(subject, detail);
   }
 
   toString(): string {
-    return Array.from(this.lanes, (lane) => (lane >>> 0).toString(16).padStart(8, '0')).join('');
+    return [this.hash.low, this.hash.high].map((half) => (half >>> 0).toString(16).padStart(8, '0')).join('');
+  }
+
+  private mix(first: number, second: number): void {
+    const { hash } = this;
+    const low = stir(hash.low, first);
+    const high = stir(hash.high, second);
+    hash.low = (low + high) | 0;
+    hash.high = low;
   }
 }
 

@@ -1,13 +1,19 @@
 import { Heap } from './heap.ts';
 import type { State } from './state.ts';
-import { reserve } from './table.ts';
+import { withRoom } from './table.ts';
 
+const BUCKET_BITS = 10;
 const BUCKET_MS = 1024;
 const BUCKETS = 16_384;
 const NONE = -1;
 
+/** A link is three numbers in a row: the event's time within its bucket, its number, and the next link. */
+const VALUE = 1;
+const NEXT = 2;
+const LINK = 3;
+
 /**
- * Events, each a time and a whole number, in the total order of (time, number).
+ * Events, each a whole time and a whole number, in the total order of (time, number).
  *
  * The coming hours lie unsorted on a wheel of one-second buckets, and only the bucket that is next
  * gets sorted, so the cost of an event hardly depends on how many are pending. An event cannot be
@@ -19,7 +25,6 @@ export class EventQueue {
   /** What lay beyond the wheel's reach when it was added. */
   private readonly far: Heap;
   private readonly wheel;
-  private readonly links;
 
   constructor(state: State) {
     this.near = new Heap(state.part('near'));
@@ -28,34 +33,32 @@ export class EventQueue {
       fromMs: 0,
       fromBucket: 0,
       size: 0,
+      links: new Int32Array(0),
+      linksUsed: 0,
+      freeLink: NONE,
       head: new Int32Array(BUCKETS).fill(NONE),
       occupied: new Int32Array(BUCKETS / 32),
-    }));
-    this.links = state.keep('links', () => ({
-      count: 0,
-      free: NONE,
-      timeMs: new Float64Array(64),
-      value: new Int32Array(64),
-      next: new Int32Array(64),
     }));
   }
 
   add(timeMs: number, value: number): void {
-    const { wheel, links } = this;
+    const { wheel } = this;
     const aheadMs = timeMs - wheel.fromMs;
     if (aheadMs < 0) this.near.push(timeMs, value);
     else if (aheadMs >= BUCKETS * BUCKET_MS) this.far.push(timeMs, value);
     else {
-      let link = links.free;
-      if (link !== NONE) links.free = links.next[link];
+      let link = wheel.freeLink;
+      if (link !== NONE) wheel.freeLink = wheel.links[link + NEXT];
       else {
-        link = links.count++;
-        if (link === links.next.length) reserve(links, link + 1);
+        link = wheel.linksUsed;
+        wheel.linksUsed += LINK;
+        wheel.links = withRoom(wheel.links, wheel.linksUsed);
       }
-      const bucket = (wheel.fromBucket + ((aheadMs / BUCKET_MS) | 0)) & (BUCKETS - 1);
-      links.timeMs[link] = timeMs;
-      links.value[link] = value;
-      links.next[link] = wheel.head[bucket];
+      const { links } = wheel;
+      const bucket = (wheel.fromBucket + (aheadMs >> BUCKET_BITS)) & (BUCKETS - 1);
+      links[link] = aheadMs & (BUCKET_MS - 1);
+      links[link + VALUE] = value;
+      links[link + NEXT] = wheel.head[bucket];
       wheel.head[bucket] = link;
       wheel.occupied[bucket >> 5] |= 1 << bucket;
       wheel.size++;
@@ -83,7 +86,7 @@ export class EventQueue {
   }
 
   private openNextBucket(limitMs: number): void {
-    const { wheel, links, near, far } = this;
+    const { wheel, near, far } = this;
     const boundMs = Math.min(far.topKey, limitMs);
     let skip = wheel.size > 0 ? this.emptyBucketsAhead() : Infinity;
     if (boundMs < wheel.fromMs + skip * BUCKET_MS) skip = Math.floor((boundMs - wheel.fromMs) / BUCKET_MS);
@@ -92,11 +95,13 @@ export class EventQueue {
     wheel.fromMs += (skip + 1) * BUCKET_MS;
     wheel.fromBucket = (bucket + 1) & (BUCKETS - 1);
 
+    const { links } = wheel;
+    const startMs = wheel.fromMs - BUCKET_MS;
     for (let link = wheel.head[bucket]; link !== NONE; wheel.size--) {
-      near.push(links.timeMs[link], links.value[link]);
-      const next = links.next[link];
-      links.next[link] = links.free;
-      links.free = link;
+      near.push(startMs + links[link], links[link + VALUE]);
+      const next = links[link + NEXT];
+      links[link + NEXT] = wheel.freeLink;
+      wheel.freeLink = link;
       link = next;
     }
     wheel.head[bucket] = NONE;
@@ -109,7 +114,7 @@ export class EventQueue {
     for (let skip = 0; ; ) {
       const bucket = (fromBucket + skip) & (BUCKETS - 1);
       const bits = occupied[bucket >> 5] >> bucket;
-      if (bits !== 0) return skip + 31 - Math.clz32(bits & -bits);
+      if (bits !== 0) return skip + 31 - Math.clz32(bits & (~bits + 1));
       skip += 32 - (bucket & 31);
     }
   }

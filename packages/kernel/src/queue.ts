@@ -1,34 +1,34 @@
 import type { State } from './state.ts';
 
-/** Whole numbers, first in first out. */
-export class Queue {
+/** First in, first out. */
+export class Queue<T> {
   private readonly ring;
 
   constructor(state: State) {
-    this.ring = state.keep('ring', () => ({ head: 0, size: 0, values: new Int32Array(16) }));
+    this.ring = state.keep('ring', () => ({ head: 0, size: 0, values: blanks<T>(16) }));
   }
 
   get size(): number {
     return this.ring.size;
   }
 
-  get first(): number {
+  get first(): T {
     return this.ring.values[this.ring.head];
   }
 
   /** The value `index` places behind the first. */
-  at(index: number): number {
+  at(index: number): T {
     const { values, head } = this.ring;
     return values[(head + index) & (values.length - 1)];
   }
 
-  push(value: number): void {
+  push(value: T): void {
     const { ring } = this;
     if (ring.size === ring.values.length) this.grow();
     ring.values[(ring.head + ring.size++) & (ring.values.length - 1)] = value;
   }
 
-  shift(): number {
+  shift(): T {
     const { ring } = this;
     const value = ring.values[ring.head];
     ring.head = (ring.head + 1) & (ring.values.length - 1);
@@ -44,9 +44,13 @@ export class Queue {
   }
 
   private grow(): void {
-    const values = new Int32Array(2 * this.size);
+    const values = blanks<T>(2 * this.size);
     for (let index = 0; index < this.size; index++) values[index] = this.at(index);
     this.ring.values = values;
     this.ring.head = 0;
   }
+}
+
+function blanks<T>(length: number): T[] {
+  return new Array(length).fill(undefined);
 }

@@ -11,3 +11,8 @@ export const NEVER = Number.POSITIVE_INFINITY;
 export function nextMultiple(nowMs: number, periodMs: number): number {
   return (Math.floor(nowMs / periodMs) + 1) * periodMs;
 }
+
+/** The same whole time, in the form that V8 stores inside a record instead of in a box beside it. */
+export function unboxed(timeMs: number): number {
+  return Math.floor(timeMs);
+}

@@ -1,5 +1,18 @@
-/** The optional columns that describe a task to a scheduling policy, and that no one else reads. */
+/** What describes a task to a scheduling policy, and is read by no one else. */
 export interface Tags {
+  /** 1 is the highest. */
+  priority: number;
+  user: number;
+  jobType: number;
+  /** The estimated length of the longest chain of work that starts with the task; 0 without dependencies. */
+  pathMs: number;
+  qos: readonly number[];
+}
+
+export const DEFAULT_TAGS: Tags = { priority: 3, user: 0, jobType: 0, pathMs: 0, qos: [] };
+
+/** Tags as columns, as in the Tasks and Requests tables. */
+export interface TagColumns {
   priority?: Int32Array;
   user?: Int32Array;
   jobType?: Int32Array;
@@ -7,31 +20,32 @@ export interface Tags {
   qos: Float64Array[];
 }
 
-/** For a table that starts with none. Naming each keeps the table's shape the same when one appears. */
-export function noTags(): Tags {
-  return { priority: undefined, user: undefined, jobType: undefined, pathMs: undefined, qos: [] };
+export function hasTags({ priority, user, jobType, pathMs, qos }: TagColumns): boolean {
+  return (priority ?? user ?? jobType ?? pathMs) !== undefined || qos.length > 0;
 }
 
-/** Copies one row's tags. A column that `to` lacks is added, with room for `room` rows. */
-export function copyTags(from: Tags, fromRow: number, to: Tags, toRow: number, room: number): void {
-  if (from.priority) {
-    to.priority ??= new Int32Array(room);
-    to.priority[toRow] = from.priority[fromRow];
-  }
-  if (from.user) {
-    to.user ??= new Int32Array(room);
-    to.user[toRow] = from.user[fromRow];
-  }
-  if (from.jobType) {
-    to.jobType ??= new Int32Array(room);
-    to.jobType[toRow] = from.jobType[fromRow];
-  }
-  if (from.pathMs) {
-    to.pathMs ??= new Float64Array(room);
-    to.pathMs[toRow] = from.pathMs[fromRow];
-  }
-  for (let dimension = 0; dimension < from.qos.length; dimension++) {
-    to.qos[dimension] ??= new Float64Array(room);
-    to.qos[dimension][toRow] = from.qos[dimension][fromRow];
+export function readTags({ priority, user, jobType, pathMs, qos }: TagColumns, row: number): Tags {
+  return {
+    priority: priority?.[row] ?? DEFAULT_TAGS.priority,
+    user: user?.[row] ?? DEFAULT_TAGS.user,
+    jobType: jobType?.[row] ?? DEFAULT_TAGS.jobType,
+    pathMs: pathMs?.[row] ?? DEFAULT_TAGS.pathMs,
+    qos: qos.length > 0 ? qos.map((column) => column[row]) : DEFAULT_TAGS.qos,
+  };
+}
+
+/** A column is added, with room for `room` rows, when it first has something other than the default to hold. */
+export function writeTags(tags: Tags, columns: TagColumns, row: number, room: number): void {
+  if (tags.priority !== DEFAULT_TAGS.priority) columns.priority ??= new Int32Array(room).fill(DEFAULT_TAGS.priority);
+  if (tags.user !== DEFAULT_TAGS.user) columns.user ??= new Int32Array(room);
+  if (tags.jobType !== DEFAULT_TAGS.jobType) columns.jobType ??= new Int32Array(room);
+  if (tags.pathMs !== DEFAULT_TAGS.pathMs) columns.pathMs ??= new Float64Array(room);
+  if (columns.priority) columns.priority[row] = tags.priority;
+  if (columns.user) columns.user[row] = tags.user;
+  if (columns.jobType) columns.jobType[row] = tags.jobType;
+  if (columns.pathMs) columns.pathMs[row] = tags.pathMs;
+  for (let dimension = 0; dimension < tags.qos.length; dimension++) {
+    columns.qos[dimension] ??= new Float64Array(room);
+    columns.qos[dimension][row] = tags.qos[dimension];
   }
 }

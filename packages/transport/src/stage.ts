@@ -15,13 +15,15 @@ export type ActorFactory = (address: Address, context: ActorContext) => Actor;
 interface Seat {
   address: Address;
   actor?: Actor;
+  receive?: Actor['receive'];
   state?: State;
 }
 
 interface Letter {
   seat: Seat;
   sender: Address;
-  body: Body;
+  /** Cleared on delivery. */
+  body?: Body;
   next?: Letter;
 }
 
@@ -64,12 +66,15 @@ export class Stage {
     const channelTo = (receiver: Address) => this.channel(address, receiver);
     void seat.actor?.close?.();
     seat.state = state;
-    seat.actor = this.createActor(address, { ...this.setup, shard: parseAddress(address).shard, state, channelTo });
+    this.attach(
+      address,
+      this.createActor(address, { ...this.setup, shard: parseAddress(address).shard, state, channelTo }),
+    );
   }
 
   /** Seats an endpoint that has no state to save. */
   attach(address: Address, actor: Actor): void {
-    this.seat(address).actor = actor;
+    Object.assign(this.seat(address), { actor, receive: actor.receive.bind(actor) });
   }
 
   /** Valid only while every actor of the run is at rest. */
@@ -79,8 +84,10 @@ export class Stage {
 
   channel(sender: Address, receiver: Address): Send {
     const seat = this.seat(receiver);
+    // A channel seldom has two messages on their way, so one letter serves again and again.
+    const letter = blankLetter(seat, sender);
     return (body) => {
-      if (seat.actor) this.enqueue(seat, sender, body);
+      if (seat.actor) this.enqueue(letter.body ? blankLetter(seat, sender) : letter, body);
       else if (this.uplink) this.uplink(sender, receiver, body);
       else throw new Error(`The ${sender} wrote to the ${receiver}, which this run does not have.`);
     };
@@ -88,7 +95,7 @@ export class Stage {
 
   /** Hands over a message that came from another stage. */
   deliver(sender: Address, receiver: Address, body: Body): void {
-    this.enqueue(this.seat(receiver), sender, body);
+    this.enqueue(blankLetter(this.seat(receiver), sender), body);
   }
 
   async close(): Promise<void> {
@@ -97,13 +104,14 @@ export class Stage {
   }
 
   private seat(address: Address): Seat {
-    const seat = this.seats.get(address) ?? { address, actor: undefined, state: undefined };
+    const seat = this.seats.get(address) ?? { address, actor: undefined, receive: undefined, state: undefined };
     this.seats.set(address, seat);
     return seat;
   }
 
-  private enqueue(seat: Seat, sender: Address, body: Body): void {
-    const letter: Letter = { seat, sender, body, next: undefined };
+  private enqueue(letter: Letter, body: Body): void {
+    letter.body = body;
+    letter.next = undefined;
     if (this.last) this.last.next = letter;
     else this.first = letter;
     this.last = letter;
@@ -121,7 +129,9 @@ export class Stage {
         }
         this.first = letter.next;
         if (!this.first) this.last = undefined;
-        const pending = letter.seat.actor?.receive(letter.body, letter.sender);
+        const body = letter.body as Body;
+        letter.body = undefined;
+        const pending = letter.seat.receive?.(body, letter.sender);
         if (pending) {
           pending.then(this.drain, this.fail);
           return;
@@ -140,4 +150,8 @@ export class Stage {
     this.sliceEndsAt = now + SLICE_MS;
     return true;
   }
+}
+
+function blankLetter(seat: Seat, sender: Address): Letter {
+  return { seat, sender, body: undefined, next: undefined };
 }

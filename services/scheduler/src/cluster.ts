@@ -1,12 +1,16 @@
-import { CPU, fits, type Ledger, NOWHERE } from '@cloudtick/capacity';
+import { add, fits, partOf, readResources, release, resources, subtract, take, takePart } from '@cloudtick/capacity';
 import { NEVER, reserve, type State } from '@cloudtick/kernel';
 import { Action, type Decisions, NodeRole, type Nodes, RequestKind } from '@cloudtick/protocol';
 import type { Placement } from './policy.ts';
-import type { RequestBook } from './request-book.ts';
+import type { Node, Request } from './records.ts';
+
+const NOWHERE = -1;
 
 /** The scheduler's picture of the nodes, and the actions that a policy can take on them. */
 export class Cluster {
-  /** The actions taken since `begin`. */
+  /** By id. Tasks can start on those whose role is WORKER. */
+  readonly nodes: Node[];
+  /** @internal The actions taken since `begin`. */
   readonly decisions: Decisions = {
     count: 0,
     action: new Int32Array(64),
@@ -15,72 +19,45 @@ export class Cluster {
     cpuMillis: undefined,
     wakeMs: NEVER,
   };
-  private readonly nodes;
 
   constructor(
     state: State,
-    readonly ledger: Ledger,
-    private readonly requests: RequestBook,
     private readonly workers: Placement,
     private readonly hypervisors: Placement,
   ) {
-    this.nodes = state.keep('nodes', () => ({
-      count: 0,
-      role: new Uint8Array(0),
-      group: new Int32Array(0),
-      speed: new Float64Array(0),
-    }));
-    for (let node = 0; node < this.nodes.count; node++) this.reindex(node);
-  }
-
-  /** Nodes are numbered from 0 to below this. */
-  get nodeCount(): number {
-    return this.nodes.count;
-  }
-
-  /** Whether tasks can start on the node. */
-  isWorker(node: number): boolean {
-    return this.nodes.role[node] === NodeRole.WORKER;
-  }
-
-  speed(node: number): number {
-    return this.nodes.speed[node];
-  }
-
-  group(node: number): number {
-    return this.nodes.group[node];
+    this.nodes = state.keep('nodes', (): Node[] => []);
+    for (const node of this.nodes) this.placementOf(node)?.open(node);
   }
 
   /** Starts the request where the placement chooses. False if there is no room. */
-  tryStart(request: number): boolean {
-    const kind = this.requests.kind(request);
-    const node = (kind === RequestKind.VM ? this.hypervisors : this.workers).find(request);
-    if (node === NOWHERE) return kind === RequestKind.SPANNING_TASK && this.trySpanning(request);
+  tryStart(request: Request): boolean {
+    const node = (request.kind === RequestKind.VM ? this.hypervisors : this.workers).find(request);
+    if (node === undefined) return request.kind === RequestKind.SPANNING_TASK && this.trySpanning(request);
     this.start(request, node);
     return true;
   }
 
   /** Starts the request on a node that has room for it. */
-  start(request: number, node: number): void {
+  start(request: Request, node: Node): void {
     this.take(request, node);
-    this.decide(Action.START, request, node);
+    this.decide(Action.START, request, node.id);
   }
 
   /** Preempts a running task. It loses its progress, and is again the policy's to start. */
-  stop(request: number): void {
+  stop(request: Request): void {
     this.release(request);
     this.decide(Action.STOP, request, NOWHERE);
   }
 
   /** Moves a running request to a node that has room for it. It keeps its progress. */
-  move(request: number, node: number): void {
+  move(request: Request, node: Node): void {
     this.release(request);
     this.take(request, node);
-    this.decide(Action.MOVE, request, node);
+    this.decide(Action.MOVE, request, node.id);
   }
 
   /** Turns a waiting task away for good. */
-  reject(request: number): void {
+  reject(request: Request): void {
     this.decide(Action.REJECT, request, NOWHERE);
   }
 
@@ -95,76 +72,73 @@ export class Cluster {
     this.decisions.wakeMs = NEVER;
   }
 
-  /** @internal */
+  /** @internal New nodes must come in the order of their ids. */
   setNodes(changed: Nodes): void {
-    const { nodes } = this;
     for (let row = 0; row < changed.count; row++) {
-      const node = changed.id[row];
-      nodes.count = Math.max(nodes.count, node + 1);
-      if (node >= nodes.role.length) reserve(nodes, node + 1);
+      const id = changed.id[row];
+      this.nodes[id] ??= { id, free: resources(), role: NodeRole.CLOSED, group: 0, speed: 1, capacity: resources() };
+      const node = this.nodes[id];
       this.placementOf(node)?.close(node);
-      nodes.role[node] = changed.role[row];
-      nodes.group[node] = changed.group[row];
-      nodes.speed[node] = changed.speed[row];
-      this.ledger.setNode(node, changed, row);
-      this.reindex(node);
+      node.role = changed.role[row];
+      node.group = changed.group[row];
+      node.speed = changed.speed[row];
+      subtract(node.free, node.capacity);
+      readResources(changed, row, node.capacity);
+      add(node.free, node.capacity);
+      this.placementOf(node)?.open(node);
     }
   }
 
   /** @internal */
-  release(request: number): void {
-    const node = this.ledger.nodeOf(request);
-    const parts = this.ledger.partsOf(request);
-    this.ledger.release(request);
-    if (parts) for (const part of parts) this.reindex(part.node);
-    else this.reindex(node);
+  release(request: Request): void {
+    const { node, parts } = request;
+    release(request);
+    if (parts !== undefined) for (const part of parts) this.reindex(part.node);
+    else if (node !== undefined) this.reindex(node);
   }
 
   /** Gathers the request's cores from the lowest-numbered nodes that have any to spare. */
-  private trySpanning(request: number): boolean {
-    const { ledger } = this;
-    const parts: [node: number, cpuMillis: number][] = [];
-    let missing = ledger.need(request, CPU);
-    for (let node = 0; node < this.nodeCount && missing > 0; node++) {
-      const cpuMillis = Math.min(missing, ledger.free(node, CPU));
-      if (cpuMillis === 0 || !this.isWorker(node)) continue;
-      if (!fits(ledger.partOf(request, cpuMillis), 0, ledger.books.free, node)) continue;
+  private trySpanning(request: Request): boolean {
+    const parts: [Node, number][] = [];
+    let missing = request.cpuMillis;
+    for (const node of this.nodes) {
+      const cpuMillis = Math.min(missing, node.free.cpuMillis);
+      if (cpuMillis === 0 || node.role !== NodeRole.WORKER || !fits(partOf(request, cpuMillis), node.free)) continue;
       parts.push([node, cpuMillis]);
       missing -= cpuMillis;
     }
-    if (missing > 0) return false;
+    if (missing > 0 || parts.length === 0) return false;
     const { decisions } = this;
     for (const [node, cpuMillis] of parts) {
-      ledger.takePart(request, node, cpuMillis);
+      takePart(request, node, cpuMillis);
       this.reindex(node);
-      this.decide(Action.START_PART, request, node);
+      this.decide(Action.START_PART, request, node.id);
       decisions.cpuMillis ??= new Int32Array(decisions.node.length);
       decisions.cpuMillis[decisions.count - 1] = cpuMillis;
     }
     return true;
   }
 
-  private take(request: number, node: number): void {
-    if (!this.ledger.take(request, node)) throw new Error(`Request ${request} does not fit on node ${node}.`);
+  private take(request: Request, node: Node): void {
+    if (!take(request, node)) throw new Error(`Request ${request.id} does not fit on node ${node.id}.`);
     this.reindex(node);
   }
 
-  private reindex(node: number): void {
+  private reindex(node: Node): void {
     this.placementOf(node)?.update(node);
   }
 
-  private placementOf(node: number): Placement | undefined {
-    const role = this.nodes.role[node];
+  private placementOf({ role }: Node): Placement | undefined {
     if (role === NodeRole.WORKER) return this.workers;
     return role === NodeRole.HYPERVISOR ? this.hypervisors : undefined;
   }
 
-  private decide(action: Action, request: number, node: number): void {
+  private decide(action: Action, { id }: Request, node: number): void {
     const { decisions } = this;
     const row = decisions.count++;
     if (row === decisions.node.length) reserve(decisions, row + 1);
     decisions.action[row] = action;
-    decisions.request[row] = request;
+    decisions.request[row] = id;
     decisions.node[row] = node;
   }
 }

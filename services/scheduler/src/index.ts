@@ -7,5 +7,5 @@ export const placements: readonly PlacementDefinition[] = [firstFit];
 
 export type { Cluster } from './cluster.ts';
 export * from './policy.ts';
-export type { RequestBook } from './request-book.ts';
+export type { Node, Request } from './records.ts';
 export * from './scheduler.ts';

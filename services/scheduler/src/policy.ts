@@ -1,23 +1,23 @@
-import type { Ledger } from '@cloudtick/capacity';
 import type { State } from '@cloudtick/kernel';
 import type { Policy, RunSpec } from '@cloudtick/scenario';
 import type * as z from 'zod';
 import type { Cluster } from './cluster.ts';
-import type { RequestBook } from './request-book.ts';
+import type { Node, Request } from './records.ts';
 
 /** Decides which waiting task goes next. It acts through the `cluster`. */
 export interface SchedulingPolicy {
   /** A task is ready to run. It is the policy's to start or reject. */
-  enqueue(request: number): void;
+  enqueue(request: Request): void;
   /** Called after each batch of changes while tasks wait. */
   schedule(nowMs: number): void;
   /** A running task has ended. Its id may be given to a new one. */
-  ended?(request: number): void;
+  ended?(request: Request): void;
 }
 
 export interface SchedulingContext {
   cluster: Cluster;
-  requests: RequestBook;
+  /** By id. */
+  requests: readonly Request[];
   /** Where to keep whatever must outlive a restart. */
   state: State;
   spec: RunSpec;
@@ -36,15 +36,16 @@ export function defineScheduler<Params extends z.ZodObject>(
 
 /** Chooses a node. It keeps an index of the open nodes, which is rebuilt after a restart. */
 export interface Placement {
-  /** The node is open, and what it has free may have changed. */
-  update(node: number): void;
-  close(node: number): void;
-  /** An open node with room for the request, or NOWHERE. */
-  find(request: number): number;
+  open(node: Node): void;
+  /** What an open node has free has changed. */
+  update(node: Node): void;
+  close(node: Node): void;
+  /** An open node with room for the request. */
+  find(request: Request): Node | undefined;
 }
 
 export interface PlacementDefinition {
   name: string;
   description: string;
-  create(ledger: Ledger): Placement;
+  create(): Placement;
 }

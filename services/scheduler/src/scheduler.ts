@@ -1,17 +1,22 @@
-import { Ledger, NOWHERE } from '@cloudtick/capacity';
+import { unboxed } from '@cloudtick/kernel';
+import { readResources } from '@cloudtick/capacity';
 import {
   type Actor,
   type ActorContext,
   addressOf,
   type Body,
-  type Changes,
+  type Changes, type Ids,
+  DEFAULT_TAGS,
+  hasTags,
+  type Requests,
+  readTags,
   type Send,
   unexpected,
 } from '@cloudtick/protocol';
 import { ownKeys, policyNamed, schedulerBlock } from '@cloudtick/scenario';
 import { Cluster } from './cluster.ts';
 import type { PlacementDefinition, SchedulerDefinition, SchedulingPolicy } from './policy.ts';
-import { RequestBook } from './request-book.ts';
+import { blankRequest, isTask, type Request } from './records.ts';
 
 export interface SchedulerRegistry {
   schedulers: readonly SchedulerDefinition[];
@@ -20,12 +25,11 @@ export interface SchedulerRegistry {
 
 /** Answers each batch of changes from its datacenter with a batch of decisions. */
 export class Scheduler implements Actor {
-  private readonly ledger: Ledger;
-  private readonly requests: RequestBook;
+  private readonly requests: Request[];
   private readonly cluster: Cluster;
   private readonly policy: SchedulingPolicy;
   /** Replicas and VMs that wait for room, oldest first. They go before any task. */
-  private readonly unplaced: Set<number>;
+  private readonly unplaced: Set<Request>;
   private readonly toDatacenter: Send;
   private readonly toCoordinator: Send;
   private readonly answer: Body;
@@ -34,21 +38,13 @@ export class Scheduler implements Actor {
     const block = spec.scenario.scheduler;
     const placement = policyNamed(registry.placements, block.placement);
     const definition = policyNamed(registry.schedulers, block.policy);
-    const ledger = new Ledger(state.part('ledger'));
-    const requests = new RequestBook(state.part('requests'), ledger);
-    const cluster = new Cluster(
-      state.part('cluster'),
-      ledger,
-      requests,
-      placement.create(ledger),
-      placement.create(ledger),
-    );
+    const requests = state.keep('requests', (): Request[] => []);
+    const cluster = new Cluster(state.part('cluster'), placement.create(), placement.create());
     const params = definition.params.parse(ownKeys(block, schedulerBlock));
     this.policy = definition.create(params, { cluster, requests, state: state.part('policy'), spec, shard });
-    this.ledger = ledger;
     this.requests = requests;
     this.cluster = cluster;
-    this.unplaced = state.keep('unplaced', () => new Set<number>());
+    this.unplaced = state.keep('unplaced', () => new Set<Request>());
     this.toDatacenter = channelTo(addressOf('datacenter', shard));
     this.toCoordinator = channelTo('coordinator');
     this.answer = { $case: 'decisions', value: cluster.decisions };
@@ -61,15 +57,11 @@ export class Scheduler implements Actor {
   }
 
   private decide({ nowMs, ended, nodes, submitted, scheduleTasks }: Changes): void {
-    const { cluster, requests, policy, unplaced } = this;
+    const { cluster, policy, unplaced } = this;
     cluster.begin();
-    for (let row = 0; row < ended.count; row++) this.end(ended.id[row]);
+    this.leave(ended);
     if (nodes) cluster.setNodes(nodes);
-    for (let row = 0; row < submitted.count; row++) {
-      const request = requests.add(submitted, row);
-      if (requests.isTask(request)) policy.enqueue(request);
-      else unplaced.add(request);
-    }
+    this.enter(submitted);
     if (unplaced.size > 0) {
       for (const request of unplaced) if (cluster.tryStart(request)) unplaced.delete(request);
     }
@@ -77,12 +69,31 @@ export class Scheduler implements Actor {
     this.toDatacenter(this.answer);
   }
 
-  private end(request: number): void {
-    if (this.ledger.nodeOf(request) === NOWHERE) {
-      this.unplaced.delete(request);
-      return;
+  private enter(submitted: Requests): void {
+    const { requests } = this;
+    const isTagged = hasTags(submitted);
+    for (let row = 0; row < submitted.count; row++) {
+      const id = submitted.id[row];
+      while (requests.length <= id) requests.push(blankRequest(requests.length));
+      const request = requests[id];
+      readResources(submitted, row, request);
+      request.kind = submitted.kind[row];
+      request.submitMs = unboxed(submitted.submitMs[row]);
+      request.estimateMs = unboxed(submitted.estimateMs[row]);
+      request.tags = isTagged ? readTags(submitted, row) : DEFAULT_TAGS;
+      if (isTask(request)) this.policy.enqueue(request);
+      else this.unplaced.add(request);
     }
-    if (this.requests.isTask(request)) this.policy.ended?.(request);
-    this.cluster.release(request);
+  }
+
+  /** Two loops, because the first lets the processor fetch all the long-untouched records at once. */
+  private leave({ count, id }: Ids): void {
+    const { requests, cluster, policy } = this;
+    for (let row = 0; row < count; row++) {
+      const request = requests[id[row]];
+      if (isTask(request)) policy.ended?.(request);
+      else this.unplaced.delete(request);
+    }
+    for (let row = 0; row < count; row++) cluster.release(requests[id[row]]);
   }
 }

@@ -52,7 +52,7 @@ export class TableFile {
   /** Streams SQL expressions over the columns. Those in `numeric` are parsed as numbers and the rest are text. */
   async *select(expressions: string[], numeric: string[]): AsyncGenerator<Chunk> {
     const types = this.columns.map((name) => `${quoteText(name)}: '${numeric.includes(name) ? 'DOUBLE' : 'VARCHAR'}'`);
-    const reader = `read_csv(${quotePath(resolve(this.file))}, auto_detect = false, header = true, delim = ${quoteText(this.delimiter)}, columns = {${types}})`;
+    const reader = `read_csv(${quotePath(resolve(this.file))}, auto_detect = false, buffer_size = 2100000, header = true, delim = ${quoteText(this.delimiter)}, columns = {${types}})`;
     const connection = await connect();
     let upcoming: Promise<DuckDBDataChunk | null> | undefined;
     try {
@@ -87,7 +87,7 @@ async function view(chunk: DuckDBDataChunk, first: number): Promise<Chunk> {
     count,
     numbers(column) {
       const bytes = bindings.vector_get_data(bindings.data_chunk_get_vector(chunk.chunk, column), 8 * count);
-      return new Float64Array(new Uint8Array(bytes).buffer);
+      return new Float64Array(bytes.buffer, bytes.byteOffset, count);
     },
     texts: (column) => chunk.getColumnValues(column) as (string | null)[],
   };

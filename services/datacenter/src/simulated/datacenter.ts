@@ -74,8 +74,7 @@ export class SimulatedDatacenter implements Actor {
     order.instantsLeft = INSTANTS_PER_ANSWER;
     if (status.opened) return;
     status.opened = true;
-    world.machines.switchOn();
-    world.exchange.announce(world.machines.nodes);
+    for (const node of world.machines.nodes) world.exchange.announce(node);
     this.services.open();
   }
 

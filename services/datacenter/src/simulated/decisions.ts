@@ -1,16 +1,17 @@
-import { CPU } from '@cloudtick/capacity';
+import { release, take, takePart } from '@cloudtick/capacity';
 import { RunError } from '@cloudtick/kernel';
-import { Action, type Decisions, RequestKind } from '@cloudtick/protocol';
+import { Action, type Decisions, NodeRole, RequestKind } from '@cloudtick/protocol';
 import type { Jobs } from './jobs/jobs.ts';
-import { Phase } from './request-table.ts';
+import type { Node } from './machines/machines.ts';
+import { isTask, Phase, type Request } from './requests.ts';
 import type { World } from './world.ts';
 
 /** The owner of a kind of request, told when the scheduler has placed or moved one. */
 export interface Tenant {
-  /** The ledger already shows where. */
-  started(request: number): void;
-  /** Must call `relocate`, which changes the ledger. */
-  move(request: number, relocate: () => void): void;
+  /** The request already shows where. */
+  started(request: Request): void;
+  /** Must call `relocate`, which changes the request's node. */
+  move(request: Request, relocate: () => void): void;
 }
 
 /** Checks each of the scheduler's decisions against the datacenter's own books, and carries it out. */
@@ -25,7 +26,9 @@ export class DecisionApplier {
     this.world.exchange.answered(decisions.wakeMs);
     for (let row = 0; row < decisions.count; row++) {
       const action = decisions.action[row];
-      const request = decisions.request[row];
+      const request = this.world.requests.byId[decisions.request[row]];
+      if (request === undefined)
+        throw new RunError(`The scheduler decided on the unknown request ${decisions.request[row]}.`);
       if (action === Action.START) this.start(request, decisions.node[row]);
       else if (action === Action.START_PART) row = this.startParts(request, decisions, row);
       else if (action === Action.MOVE) this.move(request, decisions.node[row]);
@@ -35,7 +38,7 @@ export class DecisionApplier {
     }
   }
 
-  private start(request: number, node: number): void {
+  private start(request: Request, node: number): void {
     this.leaveQueue(request);
     this.take(request, node);
     this.tenantOf(request).started(request);
@@ -43,19 +46,17 @@ export class DecisionApplier {
 
   /** Returns the row of the last part. */
   private startParts(
-    request: number,
+    request: Request,
     { count, request: requests, action, node, cpuMillis }: Decisions,
     first: number,
   ): number {
-    const { ledger, machines } = this.world;
     this.leaveQueue(request);
-    if (this.world.requests.rows.kind[request] !== RequestKind.SPANNING_TASK)
-      this.refuse(request, 'it cannot span nodes');
-    let missing = ledger.need(request, CPU);
+    if (request.kind !== RequestKind.SPANNING_TASK) this.refuse(request, 'it cannot span nodes');
+    let missing = request.cpuMillis;
     let row = first;
-    for (; row < count && requests[row] === request && action[row] === Action.START_PART; row++) {
+    for (; row < count && requests[row] === request.id && action[row] === Action.START_PART; row++) {
       const part = cpuMillis?.[row] ?? 0;
-      const taken = part > 0 && machines.isWorker(node[row]) && ledger.takePart(request, node[row], part);
+      const taken = part > 0 && takePart(request, this.openNode(request, node[row]), part);
       if (!taken) this.refuse(request, `node ${node[row]} has no room for its part`);
       missing -= part;
     }
@@ -64,53 +65,56 @@ export class DecisionApplier {
     return row - 1;
   }
 
-  private move(request: number, node: number): void {
+  private move(request: Request, node: number): void {
     this.expect(request, Phase.RUNNING);
     this.tenantOf(request).move(request, () => {
-      this.world.ledger.release(request);
+      release(request);
       this.take(request, node);
     });
   }
 
-  private stop(request: number): void {
+  private stop(request: Request): void {
     this.expect(request, Phase.RUNNING);
     this.expectTask(request);
     this.jobs.preempt(request);
     this.world.exchange.startsWaiting(request);
   }
 
-  private reject(request: number): void {
+  private reject(request: Request): void {
     this.leaveQueue(request);
     this.expectTask(request);
     this.jobs.reject(request);
   }
 
-  private take(request: number, node: number): void {
-    const { machines, ledger } = this.world;
-    if (!machines.isWorker(node) || !ledger.take(request, node))
-      this.refuse(request, `node ${node} has no room for it`);
+  private take(request: Request, node: number): void {
+    if (!take(request, this.openNode(request, node))) this.refuse(request, `node ${node} has no room for it`);
   }
 
-  private leaveQueue(request: number): void {
+  private openNode(request: Request, id: number): Node {
+    const node = this.world.machines.nodes[id];
+    return node?.role === NodeRole.WORKER ? node : this.refuse(request, `node ${id} does not take it`);
+  }
+
+  private leaveQueue(request: Request): void {
     this.expect(request, Phase.WAITING);
     this.world.exchange.stopsWaiting(request);
   }
 
-  private tenantOf(request: number): Tenant {
-    return this.world.requests.rows.kind[request] === RequestKind.REPLICA ? this.services : this.jobs;
+  private tenantOf(request: Request): Tenant {
+    return request.kind === RequestKind.REPLICA ? this.services : this.jobs;
   }
 
-  private expect(request: number, phase: number): void {
-    if (this.world.requests.rows.phase[request] === phase) return;
+  private expect(request: Request, phase: Phase): void {
+    if (request.phase === phase) return;
     this.refuse(request, phase === Phase.WAITING ? 'it is not waiting' : 'it is not running');
   }
 
-  private expectTask(request: number): void {
-    if (this.tenantOf(request) !== this.jobs) this.refuse(request, 'only tasks can be stopped or rejected');
+  private expectTask(request: Request): void {
+    if (!isTask(request)) this.refuse(request, 'only tasks can be stopped or rejected');
   }
 
-  private refuse(request: number, why: string): never {
+  private refuse(request: Request, why: string): never {
     const seconds = this.world.clock.nowMs / 1000;
-    throw new RunError(`At ${seconds} s the scheduler made an impossible decision on request ${request}: ${why}.`);
+    throw new RunError(`At ${seconds} s the scheduler made an impossible decision on request ${request.id}: ${why}.`);
   }
 }

@@ -1,7 +1,8 @@
-import { type Ledger, storeVector } from '@cloudtick/capacity';
+import { writeResources } from '@cloudtick/capacity';
 import { NEVER, removeRow, reserve, type State } from '@cloudtick/kernel';
-import { type Changes, copyTags, type Nodes, noTags, RequestKind } from '@cloudtick/protocol';
-import { Phase, type RequestTable } from './request-table.ts';
+import { type Changes, type Nodes, writeTags } from '@cloudtick/protocol';
+import type { Node } from './machines/machines.ts';
+import { isTask, Phase, type Request } from './requests.ts';
 
 /** Gathers what the scheduler has yet to hear, and knows when it is worth asking for decisions. */
 export class Exchange {
@@ -10,8 +11,6 @@ export class Exchange {
 
   constructor(
     state: State,
-    private readonly requests: RequestTable,
-    private readonly ledger: Ledger,
     private readonly intervalMs: number | undefined,
   ) {
     this.changes = state.keep('changes', noChanges);
@@ -29,49 +28,57 @@ export class Exchange {
     return this.status.waitingTasks;
   }
 
-  submit(request: number): void {
+  submit(request: Request): void {
     const { submitted } = this.changes;
-    const { rows } = this.requests;
     const row = submitted.count++;
     if (row === submitted.id.length) reserve(submitted, row + 1);
-    submitted.id[row] = request;
-    submitted.kind[row] = rows.kind[request];
-    submitted.submitMs[row] = rows.submitMs[request];
-    submitted.estimateMs[row] = rows.estimateMs[request];
-    storeVector(this.ledger.books.needs, request, submitted, row);
-    copyTags(rows, request, submitted, row, submitted.id.length);
+    submitted.id[row] = request.id;
+    submitted.kind[row] = request.kind;
+    submitted.submitMs[row] = request.submitMs;
+    submitted.estimateMs[row] = request.estimateMs;
+    writeResources(request, submitted, row);
+    if (request.tags !== undefined) writeTags(request.tags, submitted, row, submitted.id.length);
     this.startsWaiting(request);
     this.status.tasksStale = true;
   }
 
   /** A placed request has given up its room. */
-  ended(request: number): void {
+  ended(request: Request): void {
     const { ended } = this.changes;
     if (ended.count === ended.id.length) reserve(ended, ended.count + 1);
-    ended.id[ended.count++] = request;
+    ended.id[ended.count++] = request.id;
     this.status.tasksStale = true;
   }
 
   /** A replica or VM that still waits is no longer wanted. */
-  withdraw(request: number): void {
+  withdraw(request: Request): void {
     const { submitted } = this.changes;
-    const unsent = submitted.id.subarray(0, submitted.count).lastIndexOf(request);
+    const unsent = submitted.id.subarray(0, submitted.count).lastIndexOf(request.id);
     if (unsent >= 0) removeRow(submitted, unsent);
     else this.ended(request);
     this.stopsWaiting(request);
   }
 
-  announce(nodes: Nodes): void {
-    this.changes.nodes = nodes;
+  /** A node is new, or its role has changed. */
+  announce(node: Node): void {
+    this.changes.nodes ??= noNodes();
+    const { nodes } = this.changes;
+    const row = nodes.count++;
+    if (row === nodes.id.length) reserve(nodes, row + 1);
+    nodes.id[row] = node.id;
+    nodes.role[row] = node.role;
+    nodes.group[row] = node.group;
+    nodes.speed[row] = node.speed;
+    writeResources(node.capacity, nodes, row);
     this.status.tasksStale = true;
   }
 
-  startsWaiting(request: number): void {
-    this.requests.rows.phase[request] = Phase.WAITING;
+  startsWaiting(request: Request): void {
+    request.phase = Phase.WAITING;
     this.countWaiting(request, 1);
   }
 
-  stopsWaiting(request: number): void {
+  stopsWaiting(request: Request): void {
     this.countWaiting(request, -1);
   }
 
@@ -109,8 +116,8 @@ export class Exchange {
     return Math.ceil(Math.max(wantedMs, status.lastScheduledMs + 1) / intervalMs) * intervalMs;
   }
 
-  private countWaiting(request: number, change: number): void {
-    if (this.requests.rows.kind[request] <= RequestKind.SPANNING_TASK) this.status.waitingTasks += change;
+  private countWaiting(request: Request, change: number): void {
+    if (isTask(request)) this.status.waitingTasks += change;
     else this.status.waitingOthers += change;
   }
 }
@@ -130,8 +137,27 @@ function noChanges(): Changes {
       memoryMib: undefined,
       gpuMillis: undefined,
       diskMib: undefined,
-      ...noTags(),
+      priority: undefined,
+      user: undefined,
+      jobType: undefined,
+      pathMs: undefined,
+      qos: [],
     },
     scheduleTasks: false,
+  };
+}
+
+function noNodes(): Nodes {
+  const ints = () => new Int32Array(0);
+  return {
+    count: 0,
+    id: ints(),
+    role: ints(),
+    group: ints(),
+    speed: new Float64Array(0),
+    cpuMillis: ints(),
+    memoryMib: ints(),
+    gpuMillis: ints(),
+    diskMib: ints(),
   };
 }

@@ -1,18 +1,16 @@
-import { Ledger } from '@cloudtick/capacity';
 import { Digest } from '@cloudtick/kernel';
 import type { ActorContext } from '@cloudtick/protocol';
 import { Exchange } from './exchange.ts';
 import { Machines } from './machines/machines.ts';
 import { Meter } from './machines/meter.ts';
-import { RequestTable } from './request-table.ts';
+import { Requests } from './requests.ts';
 
 /** What the jobs and the services of one datacenter share. */
 export class World {
   readonly name: string;
   readonly clock;
   readonly digest: Digest;
-  readonly ledger: Ledger;
-  readonly requests: RequestTable;
+  readonly requests: Requests;
   readonly exchange: Exchange;
   readonly machines: Machines;
   readonly meter: Meter;
@@ -23,11 +21,10 @@ export class World {
     this.name = name;
     this.clock = state.keep('clock', () => ({ nowMs: 0 }));
     this.digest = new Digest(state.part('digest'));
-    this.ledger = new Ledger(state.part('ledger'));
-    this.requests = new RequestTable(state.part('requests'), this.ledger);
-    this.exchange = new Exchange(state.part('exchange'), this.requests, this.ledger, scheduler.interval);
-    this.machines = new Machines(hosts, this.ledger);
-    this.meter = new Meter(state.part('meter'), hosts, this.machines, datacenters.length);
+    this.requests = new Requests(state.part('requests'));
+    this.exchange = new Exchange(state.part('exchange'), scheduler.interval);
+    this.machines = new Machines(state.part('machines'), hosts);
+    this.meter = new Meter(state.part('meter'), hosts, datacenters.length);
   }
 
   /** Adds an event to the digest. `detail` is a node or a count. */
@@ -36,15 +33,14 @@ export class World {
   }
 }
 
-export const Event = {
-  TASK_STARTED: 0,
-  TASK_COMPLETED: 1,
-  TASK_STOPPED: 2,
-  TASK_MOVED: 3,
-  TASK_REJECTED: 4,
-  SERVICE_SCALED: 5,
-  REPLICA_PLACED: 6,
-  REPLICAS_READY: 7,
-  TOTAL: 8,
-} as const;
-export type Event = (typeof Event)[keyof typeof Event];
+export enum Event {
+  TASK_STARTED,
+  TASK_COMPLETED,
+  TASK_STOPPED,
+  TASK_MOVED,
+  TASK_REJECTED,
+  SERVICE_SCALED,
+  REPLICA_PLACED,
+  REPLICAS_READY,
+  TOTAL,
+}

@@ -1,17 +1,19 @@
-import { CPU } from '@cloudtick/capacity';
 import { reserve, type State } from '@cloudtick/kernel';
 import { InstanceStatus, type Instances } from '@cloudtick/protocol';
-import { Phase } from '../request-table.ts';
+import { nodeIdOf, Phase, type Request } from '../requests.ts';
 import type { World } from '../world.ts';
 
 /** One row for each attempt to run an instance, for runs that ask for it. */
 export class InstanceLog {
   readonly rows: Instances;
+  /** When each running request's present attempt began, by id. */
+  private readonly startMs: Record<number, number>;
 
   constructor(
     state: State,
     private readonly world: World,
   ) {
+    this.startMs = state.keep('startMs', () => ({}));
     this.rows = state.keep('rows', () => ({
       count: 0,
       task: new Int32Array(0),
@@ -25,20 +27,24 @@ export class InstanceLog {
     }));
   }
 
+  started(request: Request): void {
+    this.startMs[request.id] = this.world.clock.nowMs;
+  }
+
   /** Call it while the request still holds its room. */
-  add(request: number, status: InstanceStatus, instance = this.world.requests.rows.instance[request]): void {
+  add(request: Request, status: InstanceStatus, instance = request.instance): void {
     const { rows } = this;
-    const { ledger, clock, requests } = this.world;
-    const ran = requests.rows.phase[request] === Phase.RUNNING;
+    const { clock } = this.world;
+    const ran = request.phase === Phase.RUNNING;
     const row = rows.count++;
     if (row === rows.task.length) reserve(rows, row + 1);
-    rows.task[row] = requests.rows.owner[request];
+    rows.task[row] = request.owner;
     rows.instance[row] = instance;
     rows.status[row] = status;
-    rows.node[row] = ledger.nodeOf(request);
-    rows.submitMs[row] = requests.rows.submitMs[request];
-    rows.startMs[row] = ran ? requests.rows.startMs[request] : Number.NaN;
+    rows.node[row] = nodeIdOf(request);
+    rows.submitMs[row] = request.submitMs;
+    rows.startMs[row] = ran ? this.startMs[request.id] : Number.NaN;
     rows.endMs[row] = ran && status !== InstanceStatus.RUNNING ? clock.nowMs : Number.NaN;
-    rows.cpuMillis[row] = ledger.need(request, CPU);
+    rows.cpuMillis[row] = request.cpuMillis;
   }
 }

@@ -1,8 +1,13 @@
 import { type State, withRoom } from '@cloudtick/kernel';
 import type { Tasks } from '@cloudtick/protocol';
+import type { Request } from '../requests.ts';
 import { PARENT_LOST, type Setback, type Tally } from './tally.ts';
 
-const Fate = { OPEN: 0, COMPLETED: 1, LOST: 2 } as const;
+enum Fate {
+  OPEN,
+  COMPLETED,
+  LOST,
+}
 
 interface LiveJob {
   submitMs: number;
@@ -16,7 +21,7 @@ interface LiveJob {
 interface LiveTask {
   job: number;
   /** The request that stands for all its instances while it waits for parents. */
-  request: number;
+  request: Request;
   parentsLeft: number;
   instancesLeft: number;
   setback?: Setback;
@@ -25,8 +30,8 @@ interface LiveTask {
 /** What the graph asks for when a task's parents have ended. */
 export interface Launcher {
   /** Submits all instances, or says why none can run. */
-  launch(request: number, instances: number): Setback | undefined;
-  abandon(request: number, instances: number): void;
+  launch(request: Request, instances: number): Setback | undefined;
+  abandon(request: Request, instances: number): void;
 }
 
 /** Follows jobs that have several tasks, instances or parents, and releases each task when its parents are done. */
@@ -52,7 +57,7 @@ export class JobGraph {
   }
 
   /** Workload row `task`, which is row `row` of `table`, has arrived. */
-  add(task: number, request: number, table: Tasks, row: number, parents: number[], nowMs: number): void {
+  add(task: number, request: Request, table: Tasks, row: number, parents: number[], nowMs: number): void {
     const { jobs, tasks, children, fate } = this.graph;
     const job = table.job?.[row] ?? task;
     if (!jobs.has(job)) {

@@ -1,9 +1,10 @@
-import { CPU } from '@cloudtick/capacity';
-import { bucketsFor, EventQueue, Gauge, type State } from '@cloudtick/kernel';
-import { copyTags, InstanceStatus, RequestKind, type TaskBatch, type Track } from '@cloudtick/protocol';
+import { readResources, release } from '@cloudtick/capacity';
+import { bucketsFor, EventQueue, Gauge, type State, unboxed } from '@cloudtick/kernel';
+import { hasTags, InstanceStatus, RequestKind, readTags, type TaskBatch, type Track } from '@cloudtick/protocol';
 import type { RunSpec } from '@cloudtick/scenario';
 import type { Tenant } from '../decisions.ts';
-import { Phase } from '../request-table.ts';
+import { speedOf } from '../machines/machines.ts';
+import { isTask, NOT_YET, nodeIdOf, Phase, type Request } from '../requests.ts';
 import { Event, type World } from '../world.ts';
 import { InstanceLog } from './instance-log.ts';
 import { Intake } from './intake.ts';
@@ -19,6 +20,7 @@ export class Jobs implements Tenant, Launcher {
   private readonly completions: EventQueue;
   private readonly queueLength: Gauge;
   private readonly kind: RequestKind;
+  private readonly due: Request[] = [];
 
   constructor(
     state: State,
@@ -50,13 +52,12 @@ export class Jobs implements Tenant, Launcher {
   }
 
   completeDue(nowMs: number): void {
-    const { completions, world } = this;
-    const { rows } = world.requests;
-    while (completions.isDue(nowMs)) {
-      const request = completions.pop();
-      // The event of an instance that was since stopped or moved is stale.
-      if (rows.endMs[request] !== nowMs || rows.phase[request] !== Phase.RUNNING) continue;
-      world.record(Event.TASK_COMPLETED, rows.owner[request], rows.instance[request]);
+    const { world, due } = this;
+    const count = this.gatherDue(nowMs);
+    for (let index = 0; index < count; index++) {
+      const request = due[index];
+      if (request.phase !== Phase.RUNNING) continue;
+      world.record(Event.TASK_COMPLETED, request.owner, request.instance);
       this.log?.add(request, InstanceStatus.COMPLETED);
       this.vacate(request);
       if (!world.machines.isUnlimited) world.exchange.ended(request);
@@ -67,13 +68,16 @@ export class Jobs implements Tenant, Launcher {
   /** Takes in the tasks that arrive now, as far as the batch in hand goes. */
   admitDue(nowMs: number): void {
     const { intake } = this;
-    for (let batch = intake.batch; batch && batch.tasks.submitMs[intake.row] <= nowMs; batch = intake.batch) {
-      this.admit(batch, intake.row, nowMs);
+    const { batch } = intake;
+    if (batch === undefined) return;
+    const isTagged = hasTags(batch.tasks);
+    while (intake.nextMs <= nowMs) {
+      this.admit(batch, intake.row, isTagged, nowMs);
       intake.advance(batch);
     }
   }
 
-  launch(request: number, instances: number): Setback | undefined {
+  launch(request: Request, instances: number): Setback | undefined {
     const { machines, requests } = this.world;
     const spans = this.kind === RequestKind.SPANNING_TASK;
     if (!machines.couldHold(request) && !(spans && machines.couldHoldSpread(request))) return TOO_BIG;
@@ -82,76 +86,88 @@ export class Jobs implements Tenant, Launcher {
     return undefined;
   }
 
-  abandon(request: number, instances: number): void {
+  abandon(request: Request, instances: number): void {
     const { requests } = this.world;
-    this.world.record(Event.TASK_REJECTED, requests.rows.owner[request], instances);
+    this.world.record(Event.TASK_REJECTED, request.owner, instances);
     for (let instance = 0; instance < instances; instance++) this.log?.add(request, InstanceStatus.REJECTED, instance);
     requests.close(request);
   }
 
-  started(request: number): void {
+  started(request: Request): void {
     const { world } = this;
-    const { rows } = world.requests;
     const { nowMs } = world.clock;
-    const task = rows.owner[request];
-    world.record(Event.TASK_STARTED, task, world.ledger.nodeOf(request));
-    rows.phase[request] = Phase.RUNNING;
-    rows.startMs[request] = nowMs;
-    if (Number.isNaN(rows.firstStartMs[request])) {
-      rows.firstStartMs[request] = nowMs;
+    const task = request.owner;
+    world.record(Event.TASK_STARTED, task, nodeIdOf(request));
+    request.phase = Phase.RUNNING;
+    if (request.firstStartMs === NOT_YET) {
+      request.firstStartMs = unboxed(nowMs);
       if (this.graph.has(task)) this.graph.instanceStarted(task, nowMs);
-      else this.tally.started(nowMs - rows.submitMs[request], 0);
+      else this.tally.started(nowMs - request.submitMs, 0);
     }
-    this.run(request, rows.runtimeMs[request]);
+    this.run(request, request.runtimeMs);
   }
 
-  move(request: number, relocate: () => void): void {
+  move(request: Request, relocate: () => void): void {
     const { world } = this;
-    const { rows } = world.requests;
-    const workLeftMs = (rows.endMs[request] - world.clock.nowMs) * world.machines.speedOf(request);
+    const workLeftMs = (request.endMs - world.clock.nowMs) * speedOf(request);
     this.log?.add(request, InstanceStatus.INTERRUPTED);
     this.load(request, -1);
     relocate();
-    world.record(Event.TASK_MOVED, rows.owner[request], world.ledger.nodeOf(request));
-    rows.startMs[request] = world.clock.nowMs;
+    world.record(Event.TASK_MOVED, request.owner, nodeIdOf(request));
     this.run(request, workLeftMs);
   }
 
-  preempt(request: number): void {
+  preempt(request: Request): void {
     const { world } = this;
-    world.record(Event.TASK_STOPPED, world.requests.rows.owner[request], 0);
+    world.record(Event.TASK_STOPPED, request.owner, 0);
     this.log?.add(request, InstanceStatus.INTERRUPTED);
     this.tally.preempted();
     this.vacate(request);
   }
 
-  reject(request: number): void {
-    this.world.record(Event.TASK_REJECTED, this.world.requests.rows.owner[request], 1);
+  reject(request: Request): void {
+    this.world.record(Event.TASK_REJECTED, request.owner, 1);
     this.log?.add(request, InstanceStatus.REJECTED);
     this.retire(request, TURNED_AWAY);
   }
 
   /** Logs the instances that the end of the run cuts short, and returns the timeline. */
   finish(endMs: number): Track[] {
-    const { rows } = this.world.requests;
-    for (let request = 0; this.log && request < rows.count; request++) {
-      if (rows.phase[request] === Phase.FREE || rows.kind[request] !== this.kind) continue;
-      const status = rows.phase[request] === Phase.RUNNING ? InstanceStatus.RUNNING : InstanceStatus.WAITING;
-      this.log.add(request, status);
+    for (const request of this.log ? this.world.requests.byId : []) {
+      if (request.phase === Phase.FREE || !isTask(request)) continue;
+      const status = request.phase === Phase.RUNNING ? InstanceStatus.RUNNING : InstanceStatus.WAITING;
+      this.log?.add(request, status);
     }
     return [{ name: 'waitingTasks', subject: this.world.name, ...this.queueLength.finish(endMs) }];
   }
 
-  private admit(batch: TaskBatch, row: number, nowMs: number): void {
+  /**
+   * Puts the instances that end now into `due`. Their records have left the cache since they started,
+   * and a loop that only looks at them lets the processor fetch them all at once.
+   */
+  private gatherDue(nowMs: number): number {
+    const { completions, due } = this;
+    const { byId } = this.world.requests;
+    let count = 0;
+    while (completions.isDue(nowMs)) due[count++] = byId[completions.pop()];
+    let kept = 0;
+    for (let index = 0; index < count; index++) {
+      const request = due[index];
+      // The event of an instance that was since stopped or moved is stale.
+      if (request.endMs === nowMs && request.phase === Phase.RUNNING) due[kept++] = request;
+    }
+    return kept;
+  }
+
+  private admit(batch: TaskBatch, row: number, isTagged: boolean, nowMs: number): void {
     const { tasks } = batch;
-    const { requests, ledger } = this.world;
-    const { rows } = requests;
+    const { requests } = this.world;
     const task = batch.first + row;
     const request = requests.open(this.kind, task, nowMs);
-    rows.runtimeMs[request] = tasks.runtimeMs[row];
-    rows.estimateMs[request] = (tasks.estimateMs ?? tasks.runtimeMs)[row];
-    copyTags(tasks, row, rows, request, rows.kind.length);
-    ledger.setRequest(request, tasks, row);
+    request.runtimeMs = unboxed(tasks.runtimeMs[row]);
+    request.estimateMs = unboxed((tasks.estimateMs ?? tasks.runtimeMs)[row]);
+    readResources(tasks, row, request);
+    if (isTagged) request.tags = readTags(tasks, row);
 
     if (batch.dependencies || tasks.job || tasks.instances) {
       this.graph.add(task, request, tasks, row, this.intake.parents(batch), nowMs);
@@ -164,43 +180,40 @@ export class Jobs implements Tenant, Launcher {
     this.tally.lost(setback, false);
   }
 
-  private submit(request: number): void {
+  private submit(request: Request): void {
     if (this.world.machines.isUnlimited) this.started(request);
     else this.world.exchange.submit(request);
   }
 
-  private run(request: number, workMs: number): void {
-    const { machines, requests, clock } = this.world;
-    const speed = machines.speedOf(request);
+  private run(request: Request, workMs: number): void {
+    const { clock } = this.world;
+    const speed = speedOf(request);
     const endMs = clock.nowMs + Math.floor(workMs / speed + 0.5);
-    requests.rows.endMs[request] = endMs;
-    this.completions.add(endMs, request);
+    request.endMs = unboxed(endMs);
+    this.completions.add(endMs, request.id);
+    this.log?.started(request);
     this.load(request, 1);
   }
 
-  private vacate(request: number): void {
-    const { machines, ledger, requests } = this.world;
+  private vacate(request: Request): void {
     this.load(request, -1);
-    requests.rows.endMs[request] = Number.NaN;
-    if (!machines.isUnlimited) ledger.release(request);
+    release(request);
   }
 
-  private load(request: number, sign: number): void {
-    const { ledger, meter } = this.world;
-    const parts = ledger.partsOf(request);
-    if (parts) for (const { node, amounts } of parts) meter.load(node, amounts[CPU], sign);
-    else meter.load(ledger.nodeOf(request), ledger.need(request, CPU), sign);
+  private load({ node, parts, cpuMillis }: Request, sign: number): void {
+    const { meter } = this.world;
+    if (parts === undefined) meter.load(node, sign * cpuMillis);
+    else for (const part of parts) meter.load(part.node, sign * part.amounts.cpuMillis);
   }
 
   /** The instance is over for good. */
-  private retire(request: number, setback?: Setback): void {
+  private retire(request: Request, setback?: Setback): void {
     const { requests, clock } = this.world;
-    const { rows } = requests;
-    const task = rows.owner[request];
-    const startMs = rows.firstStartMs[request];
+    const task = request.owner;
+    const startMs = request.firstStartMs;
     requests.close(request);
     if (this.graph.has(task)) this.graph.instanceEnded(task, clock.nowMs, setback);
-    else if (setback) this.tally.lost(setback, !Number.isNaN(startMs));
-    else this.tally.completed(rows.submitMs[request], startMs, clock.nowMs);
+    else if (setback) this.tally.lost(setback, startMs !== NOT_YET);
+    else this.tally.completed(request.submitMs, startMs, clock.nowMs);
   }
 }

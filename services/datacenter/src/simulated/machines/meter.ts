@@ -1,48 +1,37 @@
-import { NOWHERE } from '@cloudtick/capacity';
 import { bucketsFor, Gauge, HOUR_MS, type State } from '@cloudtick/kernel';
 import type { DatacenterReport, Track } from '@cloudtick/protocol';
 import type { HostGroup } from '@cloudtick/scenario';
-import type { Machines } from './machines.ts';
-
-/** Power is summed in whole microwatts, so that adding and removing load never leaves a remainder. */
-const MICRO = 1e6;
+import type { Node } from './machines.ts';
 
 /** Measures CPU use, energy and the cost of hosts. */
 export class Meter {
   private readonly reading;
   private readonly busyCores: Gauge;
   private readonly watts: Gauge;
-  private readonly microwattsPerMillicore: Float64Array;
   private readonly idleWatts: number;
 
   constructor(
     state: State,
     private readonly groups: readonly HostGroup[],
-    machines: Machines,
     datacenters: number,
   ) {
     this.reading = state.keep('reading', () => ({
       sinceMs: 0,
       busyMillis: 0,
-      loadMicrowatts: 0,
+      loadWatts: 0,
       busyMillisMs: 0,
-      loadMicrowattMs: 0,
+      loadWattMs: 0,
     }));
     this.busyCores = new Gauge(state.part('busy'), bucketsFor(datacenters));
     this.watts = new Gauge(state.part('watts'), bucketsFor(datacenters));
     this.idleWatts = this.sum(({ power }) => power?.idleWatts ?? 0);
-    this.microwattsPerMillicore = Float64Array.from(machines.nodes.group, (group) => {
-      const { power, cpu } = groups[group];
-      return power && cpu > 0 ? (MICRO * (power.maxWatts - power.idleWatts)) / cpu : 0;
-    });
   }
 
-  /** Adds (`sign` 1) or removes (-1) CPU use on a node. */
-  load(node: number, cpuMillis: number, sign: number): void {
+  /** Adds CPU use on a node, or removes it if `cpuMillis` is negative. */
+  load(node: Node | undefined, cpuMillis: number): void {
     const { reading } = this;
-    reading.busyMillis += sign * cpuMillis;
-    if (node === NOWHERE) return;
-    reading.loadMicrowatts += sign * Math.floor(cpuMillis * this.microwattsPerMillicore[node] + 0.5);
+    reading.busyMillis += cpuMillis;
+    if (node !== undefined) reading.loadWatts += cpuMillis * node.wattsPerMillicore;
   }
 
   /** Accounts for the time up to `nowMs`, before anything changes there. */
@@ -50,16 +39,18 @@ export class Meter {
     const { reading } = this;
     const elapsedMs = nowMs - reading.sinceMs;
     if (elapsedMs === 0) return;
+    // Drops the rounding error that adding and removing load leaves behind.
+    if (reading.busyMillis === 0) reading.loadWatts = 0;
     reading.busyMillisMs += reading.busyMillis * elapsedMs;
-    reading.loadMicrowattMs += reading.loadMicrowatts * elapsedMs;
+    reading.loadWattMs += reading.loadWatts * elapsedMs;
     this.busyCores.set(reading.sinceMs, reading.busyMillis / 1000);
-    this.watts.set(reading.sinceMs, this.idleWatts + reading.loadMicrowatts / MICRO);
+    this.watts.set(reading.sinceMs, this.idleWatts + reading.loadWatts);
     reading.sinceMs = nowMs;
   }
 
   totals(endMs: number): Pick<DatacenterReport, 'energyKwh' | 'hostCost' | 'cpuUtilisation'> {
     const { reading } = this;
-    const wattMs = this.idleWatts * endMs + reading.loadMicrowattMs / MICRO;
+    const wattMs = this.idleWatts * endMs + reading.loadWattMs;
     const capacityMillisMs = this.sum(({ cpu }) => cpu) * endMs;
     return {
       energyKwh: this.allHave('power') ? wattMs / HOUR_MS / 1000 : undefined,

@@ -1,15 +1,15 @@
-import { CPU, type ResourceColumns } from '@cloudtick/capacity';
+import { type Resources, release, resources } from '@cloudtick/capacity';
 import { NEVER, type State } from '@cloudtick/kernel';
 import { RequestKind } from '@cloudtick/protocol';
 import type { Service } from '@cloudtick/scenario';
-import { Phase } from '../request-table.ts';
+import { nodeIdOf, Phase, type Request } from '../requests.ts';
 import { Event, type World } from '../world.ts';
 
 /** One service's replicas: waiting for room, starting, or ready. */
 export class ReplicaSet {
   private readonly replicas;
   /** What each reserves, if they need placing at all. */
-  private readonly needs: ResourceColumns | undefined;
+  private readonly needs: Resources | undefined;
 
   constructor(
     state: State,
@@ -24,14 +24,14 @@ export class ReplicaSet {
       warm: 0,
       /** Oldest first, like the lists of requests. So the first `ready` of `placed` are the ready ones. */
       starting: [] as { readyMs: number; count: number }[],
-      waiting: new Set<number>(),
-      placed: [] as number[],
+      waiting: new Set<Request>(),
+      placed: [] as Request[],
       /** The CPU that the meter counts for each of `placed`. */
       loads: [] as number[],
     }));
     const { cpu = 0, memory = 0 } = replica;
     const needsRoom = !world.machines.isUnlimited && cpu + memory > 0;
-    this.needs = needsRoom ? { cpuMillis: Int32Array.of(cpu), memoryMib: Int32Array.of(memory) } : undefined;
+    this.needs = needsRoom ? resources(cpu | 0, memory | 0) : undefined;
   }
 
   get count(): number {
@@ -61,23 +61,23 @@ export class ReplicaSet {
     else this.remove(-change);
   }
 
-  placed(request: number): void {
+  placed(request: Request): void {
     const { replicas, world } = this;
-    world.requests.rows.phase[request] = Phase.RUNNING;
-    world.record(Event.REPLICA_PLACED, this.target, world.ledger.nodeOf(request));
+    request.phase = Phase.RUNNING;
+    world.record(Event.REPLICA_PLACED, this.target, nodeIdOf(request));
     replicas.waiting.delete(request);
     replicas.placed.push(request);
     replicas.loads.push(0);
     this.boot(1);
   }
 
-  move(request: number, relocate: () => void): void {
-    const { ledger, meter } = this.world;
+  move(request: Request, relocate: () => void): void {
+    const { meter } = this.world;
     const load = this.replicas.loads[this.replicas.placed.indexOf(request)];
-    meter.load(ledger.nodeOf(request), load, -1);
+    meter.load(request.node, -load);
     relocate();
-    meter.load(ledger.nodeOf(request), load, 1);
-    this.world.record(Event.REPLICA_PLACED, this.target, ledger.nodeOf(request));
+    meter.load(request.node, load);
+    this.world.record(Event.REPLICA_PLACED, this.target, nodeIdOf(request));
   }
 
   readyDue(nowMs: number): void {
@@ -93,7 +93,7 @@ export class ReplicaSet {
   setUtilisation(share: number): void {
     const { placed, ready } = this.replicas;
     for (let index = 0; index < ready && index < placed.length; index++) {
-      this.setLoad(index, Math.round(share * this.world.ledger.need(placed[index], CPU)));
+      this.setLoad(index, Math.round(share * placed[index].cpuMillis));
     }
   }
 
@@ -102,11 +102,11 @@ export class ReplicaSet {
       this.boot(count);
       return;
     }
-    const { requests, ledger, exchange, clock } = this.world;
+    const { requests, exchange, clock } = this.world;
     for (let added = 0; added < count; added++) {
       const request = requests.open(RequestKind.REPLICA, this.target, clock.nowMs);
-      requests.rows.estimateMs[request] = NEVER;
-      ledger.setRequest(request, this.needs, 0);
+      request.estimateMs = NEVER;
+      Object.assign(request, this.needs);
       exchange.submit(request);
       this.replicas.waiting.add(request);
     }
@@ -151,20 +151,18 @@ export class ReplicaSet {
 
   private evictYoungest(): void {
     const { placed, loads } = this.replicas;
-    const { ledger, exchange, requests } = this.world;
+    const { exchange, requests } = this.world;
     this.setLoad(placed.length - 1, 0);
     loads.pop();
-    const request = placed.pop() as number;
-    ledger.release(request);
+    const request = placed.pop() as Request;
+    release(request);
     exchange.ended(request);
     requests.close(request);
   }
 
   private setLoad(index: number, cpuMillis: number): void {
     const { placed, loads } = this.replicas;
-    const node = this.world.ledger.nodeOf(placed[index]);
-    this.world.meter.load(node, loads[index], -1);
-    this.world.meter.load(node, cpuMillis, 1);
+    this.world.meter.load(placed[index].node, cpuMillis - loads[index]);
     loads[index] = cpuMillis;
   }
 }

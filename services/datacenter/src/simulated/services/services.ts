@@ -2,6 +2,7 @@ import { Heap, NEVER } from '@cloudtick/kernel';
 import type { ActorContext, Command, ServiceReport, TargetReadings, Track } from '@cloudtick/protocol';
 import { demandKey } from '@cloudtick/scenario';
 import type { Tenant } from '../decisions.ts';
+import type { Request } from '../requests.ts';
 import { Event, type World } from '../world.ts';
 import { SimulatedService } from './service.ts';
 
@@ -73,13 +74,13 @@ export class Services implements Tenant {
     this.update(service);
   }
 
-  started(request: number): void {
+  started(request: Request): void {
     const service = this.ownerOf(request);
     service.replicas.placed(request);
     this.update(service);
   }
 
-  move(request: number, relocate: () => void): void {
+  move(request: Request, relocate: () => void): void {
     this.ownerOf(request).replicas.move(request, relocate);
   }
 
@@ -111,7 +112,7 @@ export class Services implements Tenant {
     agenda.dueMs[service.index] = nextMs;
   }
 
-  private ownerOf(request: number): SimulatedService {
-    return this.byTarget[this.world.requests.rows.owner[request]];
+  private ownerOf(request: Request): SimulatedService {
+    return this.byTarget[request.owner];
   }
 }
