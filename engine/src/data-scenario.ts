@@ -9,6 +9,8 @@ export interface ServiceFacts {
   replicaCapacity?: number;
   startup?: string;
   scaler?: string;
+  /** A HorizontalPodAutoscaler manifest. */
+  hpa?: string;
 }
 
 const FLAGS = [
@@ -20,10 +22,11 @@ const FLAGS = [
 
 /** Opens a scenario file, or makes a scenario around a file of jobs or a series. */
 export async function openScenario(file: string, facts: ServiceFacts = {}): Promise<ScenarioSource> {
+  const base = await baseScenario(file, facts);
   return FLAGS.reduce(
     (source, [fact, flag, key]) =>
       facts[fact] === undefined ? source : source.with(`services.0.${key}`, facts[fact], flag),
-    await baseScenario(file, facts),
+    facts.hpa ? base.with('services.0.scaler', { policy: 'hpa', manifest: resolve(facts.hpa) }, '--hpa') : base,
   );
 }
 

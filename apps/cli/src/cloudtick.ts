@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { PRODUCT_VERSION } from '@cloudtick/engine/version';
 import { Command } from 'commander';
-import { commands } from './commands/index.ts';
+import { commands } from './commands.ts';
 import { reportFailure } from './failure.ts';
 
 const program = new Command('cloudtick')

@@ -1,10 +1,12 @@
 import type { ServiceFacts } from '@cloudtick/engine';
 import type { ScenarioSource } from '@cloudtick/scenario';
 import { LOG_LEVELS, type LogLevel } from '@cloudtick/telemetry';
+import { startDatabase } from '@cloudtick/workload/database';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 
 export interface ScenarioFlags extends ServiceFacts {
   set?: string[];
+  plugin?: string[];
 }
 
 /** Adds the scenario argument, and the flags that every command which reads one takes. */
@@ -15,10 +17,13 @@ export function withScenario(command: Command): Command {
     .option('--unit <unit>', "a series' unit: rps, count, counter, cores or millicores")
     .option('--replica-capacity <load>', 'what one replica serves', positiveNumber)
     .option('--startup <duration>', 'how long a replica takes to start')
-    .option('--scaler <policy>', 'the scaling policy');
+    .option('--scaler <policy>', 'the scaling policy')
+    .option('--hpa <manifest>', 'scale with this HorizontalPodAutoscaler')
+    .option('--plugin <file>', 'add your own scheduler, scaler or forecaster', repeatable);
 }
 
 export async function scenarioFrom(file: string, flags: ScenarioFlags): Promise<ScenarioSource> {
+  await startDatabase();
   const { openScenario } = await import('@cloudtick/engine');
   return (await openScenario(file, flags)).withSettings(flags.set ?? []);
 }

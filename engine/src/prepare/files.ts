@@ -23,7 +23,10 @@ export class FileCache {
   sha256(file: string): Promise<string> {
     return this.once(['sha256', file], async () => {
       if ((await stat(file)).size < WORTH_A_THREAD_BYTES) return sha256Of(file);
-      const [hash] = await once(new Worker(new URL('hash.worker.js', import.meta.url), { workerData: file }), 'message');
+      const [hash] = await once(
+        new Worker(new URL('hash.worker.js', import.meta.url), { workerData: file }),
+        'message',
+      );
       return hash as string;
     }).catch(asInputError(file));
   }

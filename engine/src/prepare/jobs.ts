@@ -41,7 +41,6 @@ export async function prepareJobs(
 }
 
 function settleDatacenters({ scenario, source, assumptions }: Preparation, trace?: TraceNotes): void {
-  if (scenario.datacenters.length > 1) throw source.error(['datacenters'], 'a run has one datacenter');
   if (scenario.datacenters.length > 0) return;
   const main = source.check(datacenter, { hosts: trace?.hosts }, ['datacenters']);
   scenario.datacenters.push(main);

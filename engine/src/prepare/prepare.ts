@@ -9,6 +9,7 @@ import { FileCache } from './files.ts';
 import { type JobOptions, type PreparedJobs, prepareJobs } from './jobs.ts';
 import { preparePredictor } from './predictor.ts';
 import { Preparation } from './preparation.ts';
+import { route } from './routing.ts';
 import { prepareScheduler } from './scheduler.ts';
 import { prepareService } from './services.ts';
 
@@ -30,11 +31,13 @@ export async function prepareRun(source: ScenarioSource, options: PrepareOptions
   const { catalog = builtIns, cache = new FileCache(), instances = false } = options;
   const preparation = new Preparation(source, catalog, cache);
   const { scenario, series, files } = preparation;
+  const stream = options.stream && scenario.datacenters.length <= 1;
   prepareScheduler(preparation);
-  const jobs = await prepareJobs(preparation, options);
+  const unrouted = await prepareJobs(preparation, { stream, instances });
   const targets: Target[] = [];
   for (const index of scenario.services.keys()) targets.push(await prepareService(preparation, index));
   await preparePredictor(preparation, targets);
+  const jobs = route(preparation, unrouted, targets);
 
   const spec = { scenario, targets, tasksSpanNodes: jobs.spansNodes, recordInstances: instances };
   return {

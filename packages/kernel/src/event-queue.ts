@@ -41,7 +41,7 @@ export class EventQueue {
     }));
   }
 
-  add(timeMs: number, value: number): void {
+  readonly add = (timeMs: number, value: number): void => {
     const { wheel } = this;
     const aheadMs = timeMs - wheel.fromMs;
     if (aheadMs < 0) this.near.push(timeMs, value);
@@ -63,17 +63,17 @@ export class EventQueue {
       wheel.occupied[bucket >> 5] |= 1 << bucket;
       wheel.size++;
     }
-  }
+  };
 
   /**
    * The time of the first event, or `limitMs` if that is sooner. The wheel turns no further than
    * the answer, so pass the time of the next other thing that may add events.
    */
-  nextMs(limitMs: number): number {
+  readonly nextMs = (limitMs: number): number => {
     if (this.near.size === 0 && this.wheel.fromMs <= limitMs) this.openNextBucket(limitMs);
     const firstMs = this.near.topKey;
     return Math.min(firstMs, limitMs);
-  }
+  };
 
   /** Whether an event is due at the time that `nextMs` last gave. */
   isDue(nowMs: number): boolean {
@@ -85,7 +85,7 @@ export class EventQueue {
     return this.near.pop();
   }
 
-  private openNextBucket(limitMs: number): void {
+  private readonly openNextBucket = (limitMs: number): void => {
     const { wheel, near, far } = this;
     const boundMs = Math.min(far.topKey, limitMs);
     let skip = wheel.size > 0 ? this.emptyBucketsAhead() : Infinity;
@@ -107,7 +107,7 @@ export class EventQueue {
     wheel.head[bucket] = NONE;
     wheel.occupied[bucket >> 5] &= ~(1 << bucket);
     while (far.topKey < wheel.fromMs) near.push(far.topKey, far.pop());
-  }
+  };
 
   private emptyBucketsAhead(): number {
     const { occupied, fromBucket } = this.wheel;

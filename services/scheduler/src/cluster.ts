@@ -30,18 +30,18 @@ export class Cluster {
   }
 
   /** Starts the request where the placement chooses. False if there is no room. */
-  tryStart(request: Request): boolean {
+  readonly tryStart = (request: Request): boolean => {
     const node = (request.kind === RequestKind.VM ? this.hypervisors : this.workers).find(request);
     if (node === undefined) return request.kind === RequestKind.SPANNING_TASK && this.trySpanning(request);
     this.start(request, node);
     return true;
-  }
+  };
 
   /** Starts the request on a node that has room for it. */
-  start(request: Request, node: Node): void {
+  readonly start = (request: Request, node: Node): void => {
     this.take(request, node);
     this.decide(Action.START, request, node.id);
-  }
+  };
 
   /** Preempts a running task. It loses its progress, and is again the policy's to start. */
   stop(request: Request): void {
@@ -90,12 +90,12 @@ export class Cluster {
   }
 
   /** @internal */
-  release(request: Request): void {
+  readonly release = (request: Request): void => {
     const { node, parts } = request;
     release(request);
     if (parts !== undefined) for (const part of parts) this.reindex(part.node);
     else if (node !== undefined) this.reindex(node);
-  }
+  };
 
   /** Gathers the request's cores from the lowest-numbered nodes that have any to spare. */
   private trySpanning(request: Request): boolean {
@@ -119,14 +119,14 @@ export class Cluster {
     return true;
   }
 
-  private take(request: Request, node: Node): void {
+  private readonly take = (request: Request, node: Node): void => {
     if (!take(request, node)) throw new Error(`Request ${request.id} does not fit on node ${node.id}.`);
     this.reindex(node);
-  }
+  };
 
-  private reindex(node: Node): void {
+  private readonly reindex = (node: Node): void => {
     this.placementOf(node)?.update(node);
-  }
+  };
 
   private placementOf({ role }: Node): Placement | undefined {
     if (role === NodeRole.WORKER) return this.workers;

@@ -1,13 +1,14 @@
-import { unboxed } from '@cloudtick/kernel';
 import { readResources } from '@cloudtick/capacity';
+import { unboxed } from '@cloudtick/kernel';
 import {
   type Actor,
   type ActorContext,
   addressOf,
   type Body,
-  type Changes, type Ids,
+  type Changes,
   DEFAULT_TAGS,
   hasTags,
+  type Ids,
   type Requests,
   readTags,
   type Send,
@@ -50,13 +51,13 @@ export class Scheduler implements Actor {
     this.answer = { $case: 'decisions', value: cluster.decisions };
   }
 
-  receive(body: Body): void {
+  readonly receive = (body: Body): void => {
     if (body.$case === 'changes') this.decide(body.value);
     else if (body.$case === 'finish') this.toCoordinator({ $case: 'report', value: { tracks: [] } });
     else unexpected(body, 'scheduler');
-  }
+  };
 
-  private decide({ nowMs, ended, nodes, submitted, scheduleTasks }: Changes): void {
+  private readonly decide = ({ nowMs, ended, nodes, submitted, scheduleTasks }: Changes): void => {
     const { cluster, policy, unplaced } = this;
     cluster.begin();
     this.leave(ended);
@@ -67,9 +68,9 @@ export class Scheduler implements Actor {
     }
     if (scheduleTasks) policy.schedule(nowMs);
     this.toDatacenter(this.answer);
-  }
+  };
 
-  private enter(submitted: Requests): void {
+  private readonly enter = (submitted: Requests): void => {
     const { requests } = this;
     const isTagged = hasTags(submitted);
     for (let row = 0; row < submitted.count; row++) {
@@ -84,10 +85,10 @@ export class Scheduler implements Actor {
       if (isTask(request)) this.policy.enqueue(request);
       else this.unplaced.add(request);
     }
-  }
+  };
 
   /** Two loops, because the first lets the processor fetch all the long-untouched records at once. */
-  private leave({ count, id }: Ids): void {
+  private readonly leave = ({ count, id }: Ids): void => {
     const { requests, cluster, policy } = this;
     for (let row = 0; row < count; row++) {
       const request = requests[id[row]];
@@ -95,5 +96,5 @@ export class Scheduler implements Actor {
       else this.unplaced.delete(request);
     }
     for (let row = 0; row < count; row++) cluster.release(requests[id[row]]);
-  }
+  };
 }

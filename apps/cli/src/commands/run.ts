@@ -28,13 +28,14 @@ export function addRun(program: Command): void {
 }
 
 async function run(file: string, flags: RunFlags): Promise<void> {
+  const source = await scenarioFrom(file, flags);
   const { runScenario } = await import('@cloudtick/engine');
   const { formatNumber, formatSeconds, freshFolder, REPORT_FILE, renderText, runPage } = await import(
     '@cloudtick/results'
   );
   const out = flags.out ?? freshFolder(parse(file).name);
   const bar = progressBar();
-  const result = await runScenario(await scenarioFrom(file, flags), {
+  const result = await runScenario(source, {
     out,
     nats: flags.nats,
     instances: flags.instances,

@@ -2,18 +2,22 @@ import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 
 let instance: Promise<DuckDBInstance> | undefined;
 
+/** Loads DuckDB and has it start on another thread. Call it early to have that overlap other start-up work. */
+export async function startDatabase(): Promise<void> {
+  const { DuckDBInstance } = await import('./duckdb.ts');
+  // One thread keeps rows in file order and leaves the other core to the simulation.
+  instance ??= DuckDBInstance.create(':memory:', {
+    threads: '1',
+    autoinstall_known_extensions: 'false',
+    autoload_known_extensions: 'false',
+    temp_directory: '',
+  });
+}
+
 /** A connection to this process's in-memory DuckDB, which reads and writes all tables. Close it after use. */
 export async function connect(): Promise<DuckDBConnection> {
-  instance ??= import('./duckdb.ts').then(({ DuckDBInstance }) =>
-    // One thread keeps rows in file order and leaves the other core to the simulation.
-    DuckDBInstance.create(':memory:', {
-      threads: '1',
-      autoinstall_known_extensions: 'false',
-      autoload_known_extensions: 'false',
-      temp_directory: '',
-    }),
-  );
-  return (await instance).connect();
+  await startDatabase();
+  return ((await instance) as DuckDBInstance).connect();
 }
 
 export function quoteText(text: string): string {

@@ -55,7 +55,7 @@ export class SimulatedDatacenter implements Actor {
     this.status = state.keep('status', () => ({ opened: false, observedMs: 0 }));
   }
 
-  receive(body: Body): void {
+  readonly receive = (body: Body): void => {
     if (body.$case === 'decisions') this.decisions.apply(body.value);
     else if (body.$case === 'advance') this.accept(body.value);
     else if (body.$case === 'taskBatch') this.jobs.intake.supply(body.value);
@@ -64,7 +64,7 @@ export class SimulatedDatacenter implements Actor {
       return;
     } else unexpected(body, 'datacenter');
     this.run();
-  }
+  };
 
   private accept({ untilMs, runReachesMs, commands }: Advance): void {
     const { order, status, world } = this;
@@ -79,7 +79,7 @@ export class SimulatedDatacenter implements Actor {
   }
 
   /** At one instant the order is completions, commands, arrivals, scheduling; and again while anything is due. */
-  private run(): void {
+  private readonly run = (): void => {
     const { jobs, services, order } = this;
     const { clock, exchange } = this.world;
     for (;;) {
@@ -101,10 +101,10 @@ export class SimulatedDatacenter implements Actor {
         return;
       }
     }
-  }
+  };
 
   /** Moves the clock on, or else answers the coordinator and returns false. */
-  private goToNextInstant(): boolean {
+  private readonly goToNextInstant = (): boolean => {
     const { jobs, services, order } = this;
     const { clock, exchange } = this.world;
     const workEnded = jobs.ended && services.ended;
@@ -124,14 +124,14 @@ export class SimulatedDatacenter implements Actor {
     }
     this.moveClock(nextMs);
     return true;
-  }
+  };
 
-  private moveClock(nowMs: number): void {
+  private readonly moveClock = (nowMs: number): void => {
     const { clock, meter } = this.world;
     this.jobs.sample(clock.nowMs);
     meter.advanceTo(nowMs);
     clock.nowMs = nowMs;
-  }
+  };
 
   private executeCommands(): void {
     for (const command of this.order.commands) this.services.execute(command);

@@ -22,7 +22,7 @@ export class DecisionApplier {
     private readonly services: Tenant,
   ) {}
 
-  apply(decisions: Decisions): void {
+  readonly apply = (decisions: Decisions): void => {
     this.world.exchange.answered(decisions.wakeMs);
     for (let row = 0; row < decisions.count; row++) {
       const action = decisions.action[row];
@@ -36,13 +36,13 @@ export class DecisionApplier {
       else if (action === Action.REJECT) this.reject(request);
       else this.refuse(request, `action ${action} is unknown`);
     }
-  }
+  };
 
-  private start(request: Request, node: number): void {
+  private readonly start = (request: Request, node: number): void => {
     this.leaveQueue(request);
     this.take(request, node);
     this.tenantOf(request).started(request);
-  }
+  };
 
   /** Returns the row of the last part. */
   private startParts(

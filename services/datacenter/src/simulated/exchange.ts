@@ -28,7 +28,7 @@ export class Exchange {
     return this.status.waitingTasks;
   }
 
-  submit(request: Request): void {
+  readonly submit = (request: Request): void => {
     const { submitted } = this.changes;
     const row = submitted.count++;
     if (row === submitted.id.length) reserve(submitted, row + 1);
@@ -40,7 +40,7 @@ export class Exchange {
     if (request.tags !== undefined) writeTags(request.tags, submitted, row, submitted.id.length);
     this.startsWaiting(request);
     this.status.tasksStale = true;
-  }
+  };
 
   /** A placed request has given up its room. */
   ended(request: Request): void {

@@ -51,7 +51,7 @@ export class Jobs implements Tenant, Launcher {
     this.queueLength.set(nowMs, this.world.exchange.waitingTasks);
   }
 
-  completeDue(nowMs: number): void {
+  readonly completeDue = (nowMs: number): void => {
     const { world, due } = this;
     const count = this.gatherDue(nowMs);
     for (let index = 0; index < count; index++) {
@@ -63,10 +63,10 @@ export class Jobs implements Tenant, Launcher {
       if (!world.machines.isUnlimited) world.exchange.ended(request);
       this.retire(request);
     }
-  }
+  };
 
   /** Takes in the tasks that arrive now, as far as the batch in hand goes. */
-  admitDue(nowMs: number): void {
+  readonly admitDue = (nowMs: number): void => {
     const { intake } = this;
     const { batch } = intake;
     if (batch === undefined) return;
@@ -75,16 +75,16 @@ export class Jobs implements Tenant, Launcher {
       this.admit(batch, intake.row, isTagged, nowMs);
       intake.advance(batch);
     }
-  }
+  };
 
-  launch(request: Request, instances: number): Setback | undefined {
+  readonly launch = (request: Request, instances: number): Setback | undefined => {
     const { machines, requests } = this.world;
     const spans = this.kind === RequestKind.SPANNING_TASK;
     if (!machines.couldHold(request) && !(spans && machines.couldHoldSpread(request))) return TOO_BIG;
     this.submit(request);
     for (let instance = 1; instance < instances; instance++) this.submit(requests.openSibling(request, instance));
     return undefined;
-  }
+  };
 
   abandon(request: Request, instances: number): void {
     const { requests } = this.world;
@@ -93,7 +93,7 @@ export class Jobs implements Tenant, Launcher {
     requests.close(request);
   }
 
-  started(request: Request): void {
+  readonly started = (request: Request): void => {
     const { world } = this;
     const { nowMs } = world.clock;
     const task = request.owner;
@@ -105,7 +105,7 @@ export class Jobs implements Tenant, Launcher {
       else this.tally.started(nowMs - request.submitMs, 0);
     }
     this.run(request, request.runtimeMs);
-  }
+  };
 
   move(request: Request, relocate: () => void): void {
     const { world } = this;
@@ -145,7 +145,7 @@ export class Jobs implements Tenant, Launcher {
    * Puts the instances that end now into `due`. Their records have left the cache since they started,
    * and a loop that only looks at them lets the processor fetch them all at once.
    */
-  private gatherDue(nowMs: number): number {
+  private readonly gatherDue = (nowMs: number): number => {
     const { completions, due } = this;
     const { byId } = this.world.requests;
     let count = 0;
@@ -157,9 +157,9 @@ export class Jobs implements Tenant, Launcher {
       if (request.endMs === nowMs && request.phase === Phase.RUNNING) due[kept++] = request;
     }
     return kept;
-  }
+  };
 
-  private admit(batch: TaskBatch, row: number, isTagged: boolean, nowMs: number): void {
+  private readonly admit = (batch: TaskBatch, row: number, isTagged: boolean, nowMs: number): void => {
     const { tasks } = batch;
     const { requests } = this.world;
     const task = batch.first + row;
@@ -178,14 +178,14 @@ export class Jobs implements Tenant, Launcher {
     if (!setback) return;
     this.abandon(request, 1);
     this.tally.lost(setback, false);
-  }
+  };
 
   private submit(request: Request): void {
     if (this.world.machines.isUnlimited) this.started(request);
     else this.world.exchange.submit(request);
   }
 
-  private run(request: Request, workMs: number): void {
+  private readonly run = (request: Request, workMs: number): void => {
     const { clock } = this.world;
     const speed = speedOf(request);
     const endMs = clock.nowMs + Math.floor(workMs / speed + 0.5);
@@ -193,21 +193,21 @@ export class Jobs implements Tenant, Launcher {
     this.completions.add(endMs, request.id);
     this.log?.started(request);
     this.load(request, 1);
-  }
+  };
 
-  private vacate(request: Request): void {
+  private readonly vacate = (request: Request): void => {
     this.load(request, -1);
     release(request);
-  }
+  };
 
-  private load({ node, parts, cpuMillis }: Request, sign: number): void {
+  private readonly load = ({ node, parts, cpuMillis }: Request, sign: number): void => {
     const { meter } = this.world;
     if (parts === undefined) meter.load(node, sign * cpuMillis);
     else for (const part of parts) meter.load(part.node, sign * part.amounts.cpuMillis);
-  }
+  };
 
   /** The instance is over for good. */
-  private retire(request: Request, setback?: Setback): void {
+  private readonly retire = (request: Request, setback?: Setback): void => {
     const { requests, clock } = this.world;
     const task = request.owner;
     const startMs = request.firstStartMs;
@@ -215,5 +215,5 @@ export class Jobs implements Tenant, Launcher {
     if (this.graph.has(task)) this.graph.instanceEnded(task, clock.nowMs, setback);
     else if (setback) this.tally.lost(setback, startMs !== NOT_YET);
     else this.tally.completed(request.submitMs, startMs, clock.nowMs);
-  }
+  };
 }

@@ -1,0 +1,29 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { EventQueue } from './event-queue.ts';
+import { State } from './state.ts';
+
+test('events come in the order of time and number, from near, far and while it is being emptied', () => {
+  const delay = fc.oneof(fc.nat(3), fc.nat(5000), fc.nat(40_000_000), fc.nat(2_000_000_000));
+  const turn = fc.record({ delays: fc.array(delay), limit: delay });
+  const property = fc.property(fc.array(turn, { maxLength: 200, size: 'max' }), (turns) => {
+    const queue = new EventQueue(new State());
+    const expected = [];
+    let nowMs = 0;
+    let made = 0;
+    for (const { delays, limit } of turns) {
+      for (const delayMs of delays) {
+        const value = (made++ * 7919) % 10_007;
+        queue.add(nowMs + delayMs, value);
+        expected.push([nowMs + delayMs, value]);
+      }
+      expected.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+      const limitMs = nowMs + limit;
+      nowMs = queue.nextMs(limitMs);
+      expect(nowMs).toBe(Math.min(limitMs, expected[0]?.[0] ?? Infinity));
+      while (queue.isDue(nowMs)) expect([nowMs, queue.pop()]).toEqual(expected.shift());
+      expect(expected[0]?.[0] ?? Infinity).toBeGreaterThan(nowMs);
+    }
+  });
+  fc.assert(property, { seed: 1 });
+});
