@@ -7,6 +7,8 @@ export class InputError extends Error {
     readonly place: string,
     readonly problem: string,
     readonly mend?: string,
+    /** The dotted scenario key at fault, if it is one. */
+    readonly key?: string,
   ) {
     super(`${place}: ${problem}${mend ? `\n  ${mend}` : ''}`);
   }
@@ -15,6 +17,26 @@ export class InputError extends Error {
 /** A run could not go on, for a reason that its message explains in full. */
 export class RunError extends Error {
   override readonly name = 'RunError';
+}
+
+/** An error as plain data, which unlike the error itself keeps its kind on the way to another thread. */
+export type ErrorData =
+  | { kind: 'input'; message: string; place: string; problem: string; mend?: string; key?: string }
+  | { kind: 'run' | 'fault'; message: string; stack?: string };
+
+export function errorToData(cause: unknown): ErrorData {
+  if (cause instanceof InputError) {
+    const { message, place, problem, mend, key } = cause;
+    return { kind: 'input', message, place, problem, mend, key };
+  }
+  const { message, stack } = cause instanceof Error ? cause : new Error(String(cause));
+  return { kind: cause instanceof RunError ? 'run' : 'fault', message, stack };
+}
+
+export function errorFromData(data: ErrorData): Error {
+  if (data.kind === 'input') return new InputError(data.place, data.problem, data.mend, data.key);
+  if (data.kind === 'run') return new RunError(data.message);
+  return Object.assign(new Error(data.message), { stack: data.stack });
 }
 
 /** "Did you mean ...?" if one of `known` is close to `given`; otherwise the list of choices. */

@@ -1,3 +1,4 @@
+export * from './confinement.ts';
 export * from './datacenter.ts';
 export * from './files.ts';
 export * from './jobs.ts';

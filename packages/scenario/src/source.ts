@@ -3,10 +3,22 @@ import { dirname, resolve } from 'node:path';
 import { InputError, suggest } from '@cloudtick/kernel';
 import { type Document, isMap, isNode, isScalar, LineCounter, parse, parseDocument } from 'yaml';
 import type * as z from 'zod';
+import { allowsPath, allowsUrl, type Confinement } from './confinement.ts';
 import { asInputError } from './files.ts';
 import { LIMITS } from './limits.ts';
 
 export type KeyPath = readonly PropertyKey[];
+
+/** Where a scenario came from, so that an error can point there. */
+interface Origin {
+  text?: string;
+  /** The keys that were replaced afterwards, each with the flag that did it; the latest first. */
+  overrides?: [key: string, flag: string][];
+  confinement?: Confinement;
+}
+
+/** A ScenarioSource as plain data, for another thread or process. */
+export type SourceData = ConstructorParameters<typeof ScenarioSource>;
 
 /** A scenario as the user gave it, not yet checked. It knows where each key came from. */
 export class ScenarioSource {
@@ -16,8 +28,13 @@ export class ScenarioSource {
     readonly name = 'scenario',
     /** What its paths are relative to. */
     readonly folder = '.',
-    private readonly locate: (path: KeyPath) => string = () => name,
+    private readonly origin: Origin = {},
   ) {}
+
+  /** `new ScenarioSource(...source.toData())` is the same source. */
+  toData(): SourceData {
+    return [this.data, this.name, this.folder, this.origin];
+  }
 
   static async read(file: string): Promise<ScenarioSource> {
     const handle = await open(file).catch(asInputError(file));
@@ -37,9 +54,9 @@ export class ScenarioSource {
     }
     const lineCounter = new LineCounter();
     const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
-    const at = (offset: number) => `${name}:${lineCounter.linePos(offset).line}`;
     const [error] = document.errors;
-    if (error) throw new InputError(at(error.pos[0]), `not valid YAML: ${error.message}`);
+    if (error)
+      throw new InputError(`${name}:${lineCounter.linePos(error.pos[0]).line}`, `not valid YAML: ${error.message}`);
     let data: unknown;
     try {
       // The count is weighted by nesting, so this admits an anchor per service and stops a bomb.
@@ -47,15 +64,19 @@ export class ScenarioSource {
     } catch (cause) {
       throw new InputError(name, `not valid YAML: ${(cause as Error).message}`);
     }
-    return new ScenarioSource(data ?? {}, name, folder, (path) => at(offsetOf(document, path)));
+    return new ScenarioSource(data ?? {}, name, folder, { text });
   }
 
   /** A copy with one value replaced. `key` is dotted: `services.0.scaler.risk`. */
-  with(key: string, value: unknown, origin = `--set ${key}`): ScenarioSource {
-    const path = key.split('.');
-    const data = replaced(this.data, path, value, origin);
-    const isWithin = (asked: KeyPath) => `${asked.join('.')}.`.startsWith(`${key}.`);
-    return new ScenarioSource(data, this.name, this.folder, (asked) => (isWithin(asked) ? origin : this.locate(asked)));
+  with(key: string, value: unknown, flag = `--set ${key}`): ScenarioSource {
+    const data = replaced(this.data, key.split('.'), value, flag);
+    const overrides: Origin['overrides'] = [[key, flag], ...(this.origin.overrides ?? [])];
+    return new ScenarioSource(data, this.name, this.folder, { ...this.origin, overrides });
+  }
+
+  /** A copy that refuses paths and URLs beyond these. */
+  confinedTo(confinement: Confinement): ScenarioSource {
+    return new ScenarioSource(this.data, this.name, this.folder, { ...this.origin, confinement });
   }
 
   /** Applies `key=value` settings, whose values are YAML. */
@@ -74,12 +95,32 @@ export class ScenarioSource {
     );
   }
 
+  /** Every file that a scenario names must pass through here. */
   resolvePath(path: string): string {
-    return resolve(this.folder, path);
+    const { confinement } = this.origin;
+    const file = resolve(this.folder, path);
+    if (!confinement || allowsPath(confinement, file)) return file;
+    throw new InputError(this.name, `"${path}" is outside the workspace`, 'Upload the file, or move it there.');
+  }
+
+  /** Every URL that a scenario names must pass through here. Do not follow redirects from it. */
+  checkUrl(text: string): URL {
+    const { confinement } = this.origin;
+    const url = URL.canParse(text) ? new URL(text) : undefined;
+    if (!url || !/^https?:$/.test(url.protocol)) {
+      throw new InputError(this.name, 'expected a URL that starts with http:// or https://');
+    }
+    if (!confinement || allowsUrl(confinement, url)) return url;
+    throw new InputError(this.name, `${url.host} is not among the hosts that this server may query`);
   }
 
   error(path: KeyPath, problem: string, mend?: string): InputError {
-    return new InputError(this.locate(path), path.length > 0 ? `${path.join('.')}: ${problem}` : problem, mend);
+    return new InputError(
+      this.locate(path),
+      path.length > 0 ? `${path.join('.')}: ${problem}` : problem,
+      mend,
+      path.join('.'),
+    );
   }
 
   /** Checks `value`, which stands at `path`, and throws its first fault. */
@@ -97,6 +138,16 @@ export class ScenarioSource {
     const unknownKey = issue.code === 'unrecognized_keys' ? [issue.keys[0]] : [];
     const [problem, mend] = issue.message.split('\n');
     throw this.error([...path, ...issue.path, ...unknownKey], problem, mend);
+  }
+
+  private locate(path: KeyPath): string {
+    const { text, overrides = [] } = this.origin;
+    const override = overrides.find(([key]) => `${path.join('.')}.`.startsWith(`${key}.`));
+    if (override) return override[1];
+    if (text === undefined) return this.name;
+    const lineCounter = new LineCounter();
+    const offset = offsetOf(parseDocument(text, { lineCounter }), path);
+    return `${this.name}:${lineCounter.linePos(offset).line}`;
   }
 }
 
