@@ -1,6 +1,13 @@
 import { parse, resolve } from 'node:path';
 import { InputError } from '@cloudtick/kernel';
-import { ScenarioSource } from '@cloudtick/scenario';
+import {
+  type ReadingInput,
+  ScenarioSource,
+  type SeriesOptions,
+  seriesOptions,
+  type TraceOptions,
+  traceOptions,
+} from '@cloudtick/scenario';
 import { holdsJobs } from '@cloudtick/workload';
 
 /** The facts that a series alone does not give. */
@@ -21,8 +28,12 @@ const FLAGS = [
 ] as const;
 
 /** Opens a scenario file, or makes a scenario around a file of jobs or a series. */
-export async function openScenario(file: string, facts: ServiceFacts = {}): Promise<ScenarioSource> {
-  const base = await baseScenario(file, facts);
+export async function openScenario(
+  file: string,
+  facts: ServiceFacts = {},
+  reading: ReadingInput = {},
+): Promise<ScenarioSource> {
+  const base = withReading(await baseScenario(file, facts), reading);
   return FLAGS.reduce(
     (source, [fact, flag, key]) =>
       facts[fact] === undefined ? source : source.with(`services.0.${key}`, facts[fact], flag),
@@ -41,4 +52,51 @@ async function baseScenario(file: string, facts: ServiceFacts): Promise<Scenario
     );
   }
   return new ScenarioSource({ services: [{ name: parse(file).name, demand: { series: resolve(file) } }] }, file);
+}
+
+/** Checks the options that were given for a file of jobs. A fault is reported at its flag. */
+export function traceOptionsOf(reading: ReadingInput): TraceOptions {
+  const source = flagged(new ScenarioSource({}), '', reading, 'jobs');
+  return source.check(traceOptions, source.data);
+}
+
+/** The same for a series. */
+export function seriesOptionsOf(reading: ReadingInput): SeriesOptions {
+  const source = flagged(new ScenarioSource({}), '', reading, 'series');
+  return source.check(seriesOptions, source.data);
+}
+
+/** Reading options apply to the scenario's one data file. */
+function withReading(source: ScenarioSource, reading: ReadingInput): ScenarioSource {
+  const [key] = Object.keys(reading);
+  if (key === undefined) return source;
+  const hasJobs = source.has(['jobs', 'trace']);
+  if (hasJobs === source.has(['services', 0]) || source.has(['services', 1])) {
+    throw new InputError(
+      flagOf(key),
+      `needs one data file, and ${source.name} does not name just one`,
+      `Use --set, as in --set services.0.demand.${key}=...`,
+    );
+  }
+  return hasJobs ? flagged(source, 'jobs.', reading, 'jobs') : flagged(source, 'services.0.demand.', reading, 'series');
+}
+
+function flagged(
+  source: ScenarioSource,
+  prefix: string,
+  reading: ReadingInput,
+  kind: 'jobs' | 'series',
+): ScenarioSource {
+  return Object.entries(reading).reduce((changed, [key, value]) => {
+    if (!(key in (kind === 'jobs' ? traceOptions : seriesOptions).shape))
+      throw new InputError(flagOf(key), `does not apply to ${kind === 'jobs' ? 'a file of jobs' : 'a series'}`);
+    const isPath = key === 'nodes' || key === 'fragments';
+    return changed.with(prefix + key, isPath ? resolve(String(value)) : value, flagOf(key));
+  }, source);
+}
+
+function flagOf(key: string): string {
+  return (
+    { labels: '--label', columns: '--map' }[key] ?? `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`
+  );
 }

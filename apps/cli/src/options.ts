@@ -1,17 +1,23 @@
 import type { ServiceFacts } from '@cloudtick/engine';
-import type { ScenarioSource } from '@cloudtick/scenario';
+import type { ReadingInput, ScenarioSource } from '@cloudtick/scenario';
 import { LOG_LEVELS, type LogLevel } from '@cloudtick/telemetry';
 import { startDatabase } from '@cloudtick/workload/database';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 
-export interface ScenarioFlags extends ServiceFacts {
+/** The flags of `withReading`. Most have the name of their scenario key. */
+export interface ReadingFlags extends Omit<ReadingInput, 'labels' | 'columns'> {
+  label?: Record<string, string>;
+  map?: Record<string, string>;
+}
+
+export interface ScenarioFlags extends ServiceFacts, ReadingFlags {
   set?: string[];
   plugin?: string[];
 }
 
 /** Adds the scenario argument, and the flags that every command which reads one takes. */
 export function withScenario(command: Command): Command {
-  return command
+  return withReading(command)
     .argument('<scenario>', 'a scenario file, or a file of jobs or traffic')
     .option('--set <key=value>', 'override one value, as in services.0.scaler.risk=0.02', repeatable)
     .option('--unit <unit>', "a series' unit: rps, count, counter, cores or millicores")
@@ -22,10 +28,59 @@ export function withScenario(command: Command): Command {
     .option('--plugin <file>', 'add your own scheduler, scaler or forecaster', repeatable);
 }
 
+/** Adds the flags that say how to read a data file: those for `kind`, or for both kinds. */
+export function withReading(command: Command, kind?: 'jobs' | 'series'): Command {
+  const options = [
+    new Option('--format <name>', "the file's format (default: recognised by content)"),
+    new Option('--from <time>', "start at this date and time, or this long after the file's start"),
+    new Option('--to <time>', 'stop there'),
+    new Option('--last <duration>', 'read only this much, from the end'),
+    new Option('--date-order <order>', 'dmy or mdy, for dates like 01/02/2025'),
+    new Option('--decimal <mark>', 'point or comma, for numbers like 1,234'),
+    new Option('--time-unit <unit>', 'd, h, m, s, ms, us or ns, for times that are plain numbers'),
+    ...(kind === 'jobs' ? [] : seriesFlags()),
+    ...(kind === 'series' ? [] : jobFlags()),
+  ];
+  for (const option of options) command.addOption(option.helpGroup('Reading a data file:'));
+  return command;
+}
+
+function seriesFlags(): Option[] {
+  return [
+    new Option('--column <heading>', 'the column of values; several are summed').argParser(repeatable),
+    new Option('--label <name=value>', 'keep the series with this label; * matches any text').argParser(pairs),
+    new Option('--sum', 'add up all the series that are left'),
+    new Option('--scale <factor>', 'multiply every value').argParser(positiveNumber),
+    new Option('--counter', 'the values are running totals'),
+    new Option('--count-rows', 'each row is one request'),
+    new Option('--time-column <heading>', 'the column of times'),
+    new Option('--step <duration>', 'the time between samples'),
+    new Option('--gaps <rule>', 'hold or zero, for missing samples (default: hold)'),
+  ];
+}
+
+function jobFlags(): Option[] {
+  return [
+    new Option('--map <column=heading>', 'read any table of jobs, as in submit_s=Queued').argParser(pairs),
+    new Option('--nodes <file>', "the trace's list of nodes"),
+    new Option('--fragments <file>', "OpenDC's fragments.parquet"),
+    new Option('--machine-cpu <cores>', 'what a normalised CPU request is a share of'),
+    new Option('--machine-memory <size>', 'what a normalised memory request is a share of'),
+  ];
+}
+
+/** The reading options among a command's flags, as a scenario would write them. */
+export async function readingFrom(flags: ReadingFlags): Promise<ReadingInput> {
+  const { seriesOptions, traceOptions } = await import('@cloudtick/scenario');
+  const keys = { ...traceOptions.shape, ...seriesOptions.shape };
+  const given = Object.entries({ ...flags, labels: flags.label, columns: flags.map });
+  return Object.fromEntries(given.filter(([key, value]) => key in keys && value !== undefined));
+}
+
 export async function scenarioFrom(file: string, flags: ScenarioFlags): Promise<ScenarioSource> {
   await startDatabase();
   const { openScenario } = await import('@cloudtick/engine');
-  return (await openScenario(file, flags)).withSettings(flags.set ?? []);
+  return (await openScenario(file, flags, await readingFrom(flags))).withSettings(flags.set ?? []);
 }
 
 export function logLevelOption(level?: LogLevel): Option {
@@ -34,6 +89,12 @@ export function logLevelOption(level?: LogLevel): Option {
 
 export function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+function pairs(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError('Expected a name, an equals sign and a value.');
+  return { ...earlier, [name]: value };
 }
 
 export function positiveNumber(text: string): number {

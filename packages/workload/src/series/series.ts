@@ -20,7 +20,7 @@ export interface SeriesReading {
 export async function readSeries(file: string, options: SeriesOptions = {}): Promise<SeriesReading> {
   await readHead(file);
   const table = await TableFile.open(file);
-  const column = chooseColumn(table, options.column);
+  const column = chooseColumn(table, options.column?.toString());
   const time = quoteName(table.columns[0]);
   const epoch = `try_cast(${time} AS DOUBLE)`;
   const unixMs = `coalesce(if(${epoch} < ${LEAST_EPOCH_MS}, ${SECOND_MS}, 1) * ${epoch}, epoch_ms(try_cast(${time} AS TIMESTAMP))::DOUBLE, 'NaN'::DOUBLE)`;
