@@ -1,0 +1,2 @@
+export * from './load.ts';
+export type { PluginParts } from './parts.ts';
