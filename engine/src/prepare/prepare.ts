@@ -1,6 +1,6 @@
 import { parse } from 'node:path';
 import type { Outcome, RunSetup } from '@cloudtick/protocol';
-import { assembleResult, type RunResult } from '@cloudtick/results';
+import { assembleResult, type Provenance, type RunResult } from '@cloudtick/results';
 import { type ScenarioSource, scenarioSchema, type Target } from '@cloudtick/scenario';
 import * as z from 'zod';
 import { builtIns, type Catalog } from '../catalog.ts';
@@ -24,6 +24,8 @@ export interface PreparedRun {
   catalog: Catalog;
   setup: RunSetup;
   jobs: PreparedJobs;
+  /** All that a result depends on besides its outcome. What readers counted is final only once the jobs are read. */
+  describe(): Promise<{ scenario: RunResult['scenario']; provenance: Provenance }>;
   resultOf(outcome: Outcome): Promise<RunResult>;
 }
 
@@ -40,17 +42,23 @@ export async function prepareRun(source: ScenarioSource, options: PrepareOptions
   const jobs = route(preparation, unrouted, targets);
 
   const spec = { scenario, targets, tasksSpanNodes: jobs.spansNodes, recordInstances: instances };
+  const describe = async () => ({
+    scenario: z.encode(scenarioSchema, scenario),
+    provenance: {
+      name: parse(source.name).name,
+      productVersion: PRODUCT_VERSION,
+      inputs: await preparation.listInputs(),
+      assumptions: [...preparation.assumptions],
+    },
+  });
   return {
     catalog,
     setup: { spec, series, files },
     jobs,
+    describe,
     async resultOf(outcome) {
-      return assembleResult(outcome, spec, z.encode(scenarioSchema, scenario), {
-        name: parse(source.name).name,
-        productVersion: PRODUCT_VERSION,
-        inputs: await preparation.listInputs(),
-        assumptions: [...preparation.assumptions],
-      });
+      const { scenario: resolved, provenance } = await describe();
+      return assembleResult(outcome, spec, resolved, provenance);
     },
   };
 }

@@ -15,6 +15,8 @@ interface Origin {
   /** The keys that were replaced afterwards, each with the flag that did it; the latest first. */
   overrides?: [key: string, flag: string][];
   confinement?: Confinement;
+  /** Files to read in place of others, by absolute path. */
+  standIns?: Map<string, string>;
 }
 
 /** A ScenarioSource as plain data, for another thread or process. */
@@ -74,6 +76,11 @@ export class ScenarioSource {
     return new ScenarioSource(data, this.name, this.folder, { ...this.origin, overrides });
   }
 
+  /** A copy that reads each given file in place of the one at its absolute path: a mirror of another machine's, say. */
+  withPaths(standIns: Map<string, string>): ScenarioSource {
+    return new ScenarioSource(this.data, this.name, this.folder, { ...this.origin, standIns });
+  }
+
   /** A copy that refuses paths and URLs beyond these. */
   confinedTo(confinement: Confinement): ScenarioSource {
     return new ScenarioSource(this.data, this.name, this.folder, { ...this.origin, confinement });
@@ -97,8 +104,9 @@ export class ScenarioSource {
 
   /** Every file that a scenario names must pass through here. */
   resolvePath(path: string): string {
-    const { confinement } = this.origin;
-    const file = resolve(this.folder, path);
+    const { confinement, standIns } = this.origin;
+    const named = resolve(this.folder, path);
+    const file = standIns?.get(named) ?? named;
     if (!confinement || allowsPath(confinement, file)) return file;
     throw new InputError(this.name, `"${path}" is outside the workspace`, 'Upload the file, or move it there.');
   }
