@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 
-const NAMES = 'run compare tune sweep generate validate inspect forecast live ui init serve cluster'.split(' ');
+const NAMES = 'run compare tune sweep generate validate inspect forecast live replay ui init serve cluster'.split(' ');
 const load = async (name: string) =>
   Object.values(await import(`./commands/${name}.ts`)) as ((program: Command) => void)[];
 

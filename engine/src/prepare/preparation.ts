@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { suggest } from '@cloudtick/kernel';
 import type { Series } from '@cloudtick/protocol';
 import type { InputFile } from '@cloudtick/results';
@@ -24,6 +25,7 @@ export class Preparation {
   readonly scenario: Scenario;
   readonly series: Record<string, Series> = {};
   readonly files: Record<string, Uint8Array> = {};
+  readonly attachments: Record<string, string> = {};
   readonly assumptions = new Set<string>();
   private readonly inputs = new Map<string, { sha256: Promise<string>; counts?: ReadingCounts }>();
 
@@ -40,6 +42,12 @@ export class Preparation {
     const sha256 = this.cache.sha256(file);
     sha256.catch(() => {});
     this.inputs.set(file, { sha256, counts });
+  }
+
+  /** Like `addInput`, for fetched data. It is saved in the run folder under `name`, so that the run can be repeated. */
+  attach(name: string, text: string, counts?: ReadingCounts): void {
+    this.attachments[name] = text;
+    this.inputs.set(name, { sha256: Promise.resolve(createHash('sha256').update(text).digest('hex')), counts });
   }
 
   listInputs(): Promise<InputFile[]> {

@@ -58,7 +58,7 @@ export async function prepareRun(source: ScenarioSource, options: PrepareOptions
     describe,
     async resultOf(outcome) {
       const { scenario: resolved, provenance } = await describe();
-      return assembleResult(outcome, spec, resolved, provenance);
+      return { ...assembleResult(outcome, spec, resolved, provenance), attachments: preparation.attachments };
     },
   };
 }

@@ -25,4 +25,6 @@ export interface RunResult {
   scenario: Record<string, unknown>;
   timeline: TimelineTrack[];
   decisions: LoggedDecision[];
+  /** Fetched inputs by file name, saved beside the scenario that names them. */
+  attachments?: Record<string, string>;
 }

@@ -30,6 +30,7 @@ export async function writeRunFolder(
     [TIMELINE_FILE]: JSON.stringify({ formatVersion: FORMAT_VERSION, tracks: timeline }),
     [DECISIONS_FILE]: JSON.stringify({ formatVersion: FORMAT_VERSION, decisions }),
     [REPORT_FILE]: await renderHtml(runPage(result)),
+    ...result.attachments,
     ...extras,
   });
 }
