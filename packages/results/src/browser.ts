@@ -2,6 +2,8 @@
 export type * from './charts/chart.ts';
 export * from './charts/draw.ts';
 export * from './charts/option.ts';
+export * from './charts/theme.ts';
+export { formatClock } from './charts/time-option.ts';
 export * from './charts/timeline.ts';
 export * from './format.ts';
 export type * from './page.ts';

@@ -1,4 +1,4 @@
-import { BarChart, LineChart, ScatterChart } from 'echarts/charts';
+import { BarChart, BoxplotChart, CustomChart, GraphChart, HeatmapChart, LineChart, ScatterChart } from 'echarts/charts';
 import {
   AriaComponent,
   DataZoomInsideComponent,
@@ -7,34 +7,53 @@ import {
   MarkAreaComponent,
   MarkLineComponent,
   TooltipComponent,
+  VisualMapContinuousComponent,
 } from 'echarts/components';
-import { connect, type ECharts, init, use } from 'echarts/core';
+import { type ECharts, init, use } from 'echarts/core';
+import { LabelLayout } from 'echarts/features';
 import { CanvasRenderer } from 'echarts/renderers';
 import type { Chart } from './chart.ts';
-import { chartOption, type Scheme } from './option.ts';
+import { chartOption, chartSize } from './option.ts';
+import type { Scheme } from './theme.ts';
 
 use([
-  BarChart,
-  LineChart,
-  ScatterChart,
-  AriaComponent,
-  DataZoomInsideComponent,
-  GridComponent,
-  LegendComponent,
-  MarkAreaComponent,
-  MarkLineComponent,
-  TooltipComponent,
-  CanvasRenderer,
+  ...[BarChart, BoxplotChart, CustomChart, GraphChart, HeatmapChart, LineChart, ScatterChart],
+  ...[AriaComponent, DataZoomInsideComponent, GridComponent, LegendComponent, MarkAreaComponent, MarkLineComponent],
+  ...[TooltipComponent, VisualMapContinuousComponent, LabelLayout, CanvasRenderer],
 ]);
 
-/** Draws a chart in a browser. All time charts on a page zoom together. */
+/** The part of a time axis that is in view, in percent of the whole. */
+export interface Zoom {
+  start: number;
+  end: number;
+}
+
+/** Draws a chart in a browser. It follows its element's width until it is disposed of. */
 export function drawChart(element: HTMLElement, chart: Chart, scheme: Scheme): ECharts {
+  element.style.height = `${chartSize(chart).heightPx}px`;
   const drawn = init(element);
   drawn.setOption(chartOption(chart, scheme));
-  new ResizeObserver(() => drawn.resize()).observe(element);
-  if (chart.kind === 'time') {
-    drawn.group = 'time';
-    connect('time');
-  }
+  const observer = new ResizeObserver(() => {
+    if (drawn.isDisposed()) observer.disconnect();
+    else if (drawn.getWidth() !== element.clientWidth) drawn.resize();
+  });
+  observer.observe(element);
+  // ECharts swallows every turn of the wheel, which would trap a reader who scrolls past. Ctrl or a pinch zooms.
+  element.addEventListener('wheel', (event) => event.ctrlKey || event.stopPropagation(), {
+    capture: true,
+    passive: true,
+  });
   return drawn;
+}
+
+/** Calls back when the reader zooms or pans. */
+export function onZoom(drawn: ECharts, zoomed: (zoom: Zoom) => void): void {
+  drawn.on('datazoom', (event) => {
+    const [{ start, end }] = (event as { batch: Zoom[] }).batch;
+    zoomed({ start, end });
+  });
+}
+
+export function setZoom(drawn: ECharts, zoom: Zoom): void {
+  drawn.dispatchAction({ type: 'dataZoom', ...zoom }, { silent: true });
 }

@@ -1,0 +1,142 @@
+import type { CustomSeriesRenderItem, EChartsOption } from 'echarts';
+import { formatNumber } from '../format.ts';
+import type { BarChart, BoxChart, HeatMap, Histogram } from './chart.ts';
+import { categoryAxis, colourOf, type Theme, tickLabel, valueAxis } from './theme.ts';
+
+/** How much of a category's width its bars take together. */
+const BARS_SHARE = 0.66;
+
+/** Names are read across, so bars with words for names lie on their side. */
+export function liesFlat({ categories }: BarChart): boolean {
+  return categories.some((name) => name.length > 6);
+}
+
+export function barOption(chart: BarChart, theme: Theme): EChartsOption {
+  const { categories, series, stacked, unit, xUnit } = chart;
+  const isFlat = liesFlat(chart);
+  const bars = series.map(({ name, values }, index) => ({
+    type: 'bar',
+    name,
+    color: colourOf(theme, index),
+    stack: stacked ? 'all' : undefined,
+    barGap: 0,
+    barCategoryGap: `${100 * (1 - BARS_SHARE)}%`,
+    // Past the palette's end colours repeat, and a pattern tells the series apart.
+    itemStyle: {
+      borderRadius: stacked ? 0 : isFlat ? [0, 3, 3, 0] : [3, 3, 0, 0],
+      decal: index < theme.palette.length ? undefined : hatching(theme, Math.floor(index / theme.palette.length)),
+    },
+    data: values,
+  }));
+  const whiskers = series.flatMap(({ intervals }, index) =>
+    intervals ? whiskerSeries(intervals, stacked ? 0 : (index + 0.5) / series.length - 0.5, isFlat, theme) : [],
+  );
+  const names = { ...categoryAxis(theme, categories, xUnit), inverse: isFlat };
+  const values = valueAxis(theme, unit);
+  return {
+    series: [...bars, ...whiskers],
+    tooltip: stacked && series.length > 6 ? {} : { trigger: 'axis', axisPointer: { type: 'shadow' } },
+    xAxis: isFlat ? values : names,
+    yAxis: isFlat ? names : values,
+  } as EChartsOption;
+}
+
+function hatching({ paper }: Theme, round: number) {
+  return { color: paper, dashArrayX: [1, 0], dashArrayY: [1, 4], rotation: (round * Math.PI) / 4 };
+}
+
+/** `offset` is how far the bar stands from the middle of its group, as a share of the group's width. */
+function whiskerSeries(intervals: ([number, number] | null)[], offset: number, isFlat: boolean, { ink }: Theme) {
+  const turned = (across: number, along: number) => (isFlat ? [along, across] : [across, along]);
+  const side = Number(isFlat);
+  const renderItem: CustomSeriesRenderItem = (_, api) => {
+    const [low, high] = [1, 2].map((end) => api.coord(turned(Number(api.value(0)), Number(api.value(end)))));
+    const categorySize = api.size?.([1, 1]) as number[];
+    const middle = low[side] + offset * BARS_SHARE * categorySize[side];
+    const capped = (end: number[]) => [0, -4, 4, 0].map((shift) => turned(middle + shift, end[1 - side]));
+    const points = [...capped(low), ...capped(high)];
+    return { type: 'polyline', shape: { points }, style: { stroke: ink, lineWidth: 1.3, fill: 'none' } };
+  };
+  return {
+    type: 'custom',
+    z: 5,
+    silent: true,
+    tooltip: { show: false },
+    renderItem,
+    encode: isFlat ? { y: 0, x: [1, 2] } : { x: 0, y: [1, 2] },
+    data: intervals.flatMap((interval, at) => (interval ? [[at, ...interval]] : [])),
+  };
+}
+
+export function histogramOption({ edges, series, unit, xUnit }: Histogram, theme: Theme): EChartsOption {
+  const bins = edges.slice(1).map((to, at) => `${tickLabel(edges[at])} to ${tickLabel(to)}`);
+  const xAxis = categoryAxis(theme, bins, xUnit);
+  return {
+    series: series.map(({ name, values }) => ({ type: 'bar', name, barGap: 0, barCategoryGap: '8%', data: values })),
+    tooltip: { trigger: 'axis', axisPointer: { type: 'shadow' } },
+    xAxis: { ...xAxis, axisLabel: { ...xAxis.axisLabel, formatter: (_: string, at: number) => tickLabel(edges[at]) } },
+    yAxis: valueAxis(theme, unit),
+  };
+}
+
+export function boxOption({ boxes, unit }: BoxChart, theme: Theme): EChartsOption {
+  const data = boxes.map(({ values }, index) => {
+    const borderColor = colourOf(theme, index);
+    return { value: values, itemStyle: { borderColor, borderWidth: 1.5, color: `${borderColor}33` } };
+  });
+  const parts = ['Low', 'Lower quartile', 'Median', 'Upper quartile', 'High'];
+  const formatter = ({ dataIndex }: { dataIndex: number }) => {
+    const { name, values } = boxes[dataIndex];
+    return [name, ...values.map((value, at) => `${parts[at]}: ${formatNumber(value)}`).reverse()].join('\n');
+  };
+  return {
+    series: [{ type: 'boxplot', data }],
+    tooltip: { formatter },
+    xAxis: categoryAxis(
+      theme,
+      boxes.map(({ name }) => name),
+    ),
+    yAxis: valueAxis(theme, unit),
+  } as EChartsOption;
+}
+
+export function heatOption({ columns, rows, values, unit, xUnit }: HeatMap, theme: Theme): EChartsOption {
+  const cells = values.flatMap((row, y) => row.flatMap((value, x) => (value === null ? [] : [[x, y, value]])));
+  const min = cells.reduce((least, cell) => Math.min(least, cell[2]), 0);
+  const max = cells.reduce((most, cell) => Math.max(most, cell[2]), 0);
+  const inked = (value: number[]) => ({
+    value,
+    label: { color: value[2] - min > 0.68 * (max - min) ? theme.paper : theme.ink },
+  });
+  return {
+    series: [
+      {
+        type: 'heatmap',
+        data: cells.map(inked),
+        label: { show: columns.length <= 8, fontSize: 11, formatter: ({ value }: Cell) => tickLabel(value[2]) },
+        itemStyle: { borderColor: theme.paper, borderWidth: 2, borderRadius: 4 },
+      },
+    ],
+    visualMap: {
+      min,
+      max,
+      orient: 'horizontal',
+      right: 8,
+      top: 0,
+      itemWidth: 8,
+      itemHeight: 90,
+      text: [`${tickLabel(max)} ${unit}`, tickLabel(min)],
+      textStyle: { color: theme.faint },
+      inRange: { color: theme.ramp },
+    },
+    tooltip: {
+      formatter: ({ value: [x, y, amount] }: Cell) => `${rows[y]}, ${columns[x]}: ${formatNumber(amount)} ${unit}`,
+    },
+    xAxis: categoryAxis(theme, columns, xUnit),
+    yAxis: { ...categoryAxis(theme, rows), inverse: true },
+  } as unknown as EChartsOption;
+}
+
+interface Cell {
+  value: number[];
+}

@@ -1,0 +1,39 @@
+import type { EChartsOption } from 'echarts';
+import { formatNumber } from '../format.ts';
+import type { PointChart } from './chart.ts';
+import { colourOf, limitSeries, type Theme, valueAxis } from './theme.ts';
+
+/** Series differ in shape as well as in colour. */
+const SYMBOLS = ['circle', 'diamond', 'rect', 'triangle'];
+
+export function pointOption(chart: PointChart, theme: Theme): EChartsOption {
+  const { unit, xUnit, diagonal, limits = [], xLimits = [] } = chart;
+  const series: object[] = chart.series.map(({ name, joined, points }, index) => {
+    const isCrowd = points.length > 40 && !joined;
+    return {
+      type: joined ? 'line' : 'scatter',
+      name,
+      color: colourOf(theme, index),
+      symbol: SYMBOLS[index % SYMBOLS.length],
+      symbolSize: isCrowd ? 5 : joined ? 6 : 12,
+      itemStyle: { opacity: isCrowd ? 0.45 : 1 },
+      z: isCrowd ? 2 : joined ? 3 : 4,
+      progressive: 0,
+      data: points.map(({ x, y, label }) => ({ name: label, value: [x, y] })),
+    };
+  });
+  if (diagonal) {
+    const end = chart.series.flatMap(({ points }) => points).reduce((most, { x, y }) => Math.max(most, x, y), 0);
+    const data = [0, end].map((at) => [at, at]);
+    const lineStyle = { type: 'dashed', width: 1.2 };
+    series.push({ type: 'line', name: diagonal, color: theme.faint, symbol: 'none', silent: true, lineStyle, data });
+  }
+  const formatter = ({ seriesName, name, value }: { seriesName: string; name: string; value: number[] }) =>
+    [name || seriesName, `${xUnit}: ${formatNumber(value[0])}`, `${unit}: ${formatNumber(value[1])}`].join('\n');
+  return {
+    series: [...series, ...limitSeries(theme, limits, 'yAxis'), ...limitSeries(theme, xLimits, 'xAxis')],
+    tooltip: { formatter },
+    xAxis: { ...valueAxis(theme, xUnit), scale: true },
+    yAxis: { ...valueAxis(theme, unit), scale: true },
+  } as unknown as EChartsOption;
+}

@@ -1,0 +1,172 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '@cloudtick/kernel';
+import type { CustomSeriesRenderItem, EChartsOption, LineSeriesOption, SeriesOption } from 'echarts';
+import { formatNumber } from '../format.ts';
+import type { ChartEvent, GanttBar, GanttChart, Line, TimeChart } from './chart.ts';
+import { categoryAxis, colourOf, limitSeries, type Theme, valueAxis } from './theme.ts';
+
+const TIME_UNITS = [
+  ['days', DAY_MS],
+  ['hours', HOUR_MS],
+  ['minutes', MINUTE_MS],
+  ['seconds', SECOND_MS],
+] as const;
+/** The same for every chart over time, so that those on one page line up. */
+const GRID = { left: 64, right: 16, outerBoundsMode: 'none' } as const;
+const EVENT_LOOKS = {
+  up: { name: 'Scaled up', symbol: 'triangle', symbolRotate: 0, colour: 0 },
+  down: { name: 'Scaled down', symbol: 'triangle', symbolRotate: 180, colour: 3 },
+  level: { name: 'Held', symbol: 'circle', symbolRotate: 0, colour: 6 },
+};
+
+/** A time from the start of a run, as in "2d 03:15:00". */
+export function formatClock(ms: number): string {
+  const clock = new Date(ms % DAY_MS).toISOString().slice(11, 19);
+  return ms >= DAY_MS ? `${Math.floor(ms / DAY_MS)}d ${clock}` : clock;
+}
+
+/** The time axis, and the way between times and positions on it. */
+function timeScale({ startMs = 0, endMs, originMs }: Pick<TimeChart, 'startMs' | 'endMs' | 'originMs'>, theme: Theme) {
+  const [unit, unitMs] = TIME_UNITS.find(([, ms]) => endMs - startMs >= 3 * ms) ?? TIME_UNITS[3];
+  const isDated = originMs !== undefined;
+  const x = (ms: number) => (isDated ? originMs + ms : ms / unitMs);
+  const base = valueAxis(theme, `time (${isDated ? 'UTC' : unit})`);
+  const axisLabel = isDated
+    ? { formatter: { day: '{d} {MMM}' } }
+    : { formatter: (value: number) => String(Number(value.toFixed(4))), showMaxLabel: false };
+  const xAxis = {
+    ...base,
+    type: isDated ? 'time' : 'value',
+    min: x(startMs),
+    max: x(endMs),
+    splitNumber: 6,
+    axisLine: { ...base.axisLine, show: true },
+    splitLine: { show: false },
+    axisLabel: { ...base.axisLabel, ...axisLabel },
+  };
+  const label = (at: number) =>
+    isDated ? `${new Date(at).toISOString().slice(0, 19).replace('T', ' ')} UTC` : formatClock(at * unitMs);
+  const dataZoom = [{ type: 'inside', filterMode: 'none', zoomOnMouseWheel: 'ctrl', moveOnMouseWheel: false }];
+  return { x, label, frame: { xAxis, dataZoom, grid: GRID, useUTC: true } };
+}
+
+export function timeOption(chart: TimeChart, theme: Theme): EChartsOption {
+  const { lines, marks, limits = [], events = [], startMs = 0, endMs } = chart;
+  const { x, label, frame } = timeScale(chart, theme);
+  const colours = lines.map(({ role }, index) => colourOf(theme, role ?? index));
+  const series: unknown[] = lines.flatMap((line, index) =>
+    lineSeries(line, index, colours[index], (ms) => x(Math.min(startMs + ms, endMs))),
+  );
+  if (marks?.spans.length) {
+    const color = colourOf(theme, 'trouble');
+    const data = marks.spans.map(([fromMs, toMs]) => [{ xAxis: x(fromMs) }, { xAxis: x(toMs) }]);
+    // The border keeps a short stretch in sight when it is narrower than a pixel.
+    const markArea = { silent: true, itemStyle: { color, opacity: 0.22, borderColor: color, borderWidth: 0.8 }, data };
+    series.push({ type: 'line', name: marks.name, color, data: [], markArea });
+  }
+  series.push(...eventSeries(events, theme, x), ...limitSeries(theme, limits, 'yAxis'));
+  const readings = (at: number) => {
+    const ms = startMs + ((at - x(startMs)) / (x(endMs) - x(startMs))) * (endMs - startMs);
+    return lines.flatMap(({ name, stepMs, values, from }) => {
+      const bucket = Math.min(values.length - 1, Math.floor((ms - startMs) / stepMs + 1e-6));
+      if (values[bucket] === null) return [];
+      return `${name}: ${from ? `${formatNumber(from[bucket])} to ` : ''}${formatNumber(values[bucket])}`;
+    });
+  };
+  return {
+    ...frame,
+    series,
+    tooltip: {
+      trigger: 'axis',
+      axisPointer: { lineStyle: { color: theme.faint } },
+      formatter: ([{ axisValue }]: { axisValue: number }[]) => [label(axisValue), ...readings(axisValue)].join('\n'),
+    },
+    yAxis: { ...valueAxis(theme, chart.unit), nameGap: 48 },
+  } as unknown as EChartsOption;
+}
+
+function lineSeries(line: Line, index: number, color: string, x: (ms: number) => number): LineSeriesOption[] {
+  const { name, stepMs, values, from, filled, dashed } = line;
+  const points = (heights: (number | null)[]) =>
+    [...heights, heights.at(-1) ?? null].map((y, at) => [x(at * stepMs), y]);
+  const look = { type: 'line', name, color, step: 'end', symbol: 'none', emphasis: { disabled: true } } as const;
+  if (!from) {
+    const lineStyle = { width: 1.4, type: dashed ? 'dashed' : 'solid', join: 'round' } as const;
+    return [{ ...look, lineStyle, areaStyle: filled ? { opacity: 0.16 } : undefined, data: points(values) }];
+  }
+  // A band is its height stacked on an unseen line along its bottom.
+  const band = { ...look, stack: `band ${index}`, stackStrategy: 'all', lineStyle: { width: 0 }, z: 1 } as const;
+  const heights = values.map((top, at) => (top === null || from[at] === null ? null : top - from[at]));
+  return [
+    { ...band, data: points(from) },
+    { ...band, areaStyle: { opacity: 0.25 }, data: points(heights) },
+  ];
+}
+
+function eventSeries(events: ChartEvent[], theme: Theme, x: (ms: number) => number): SeriesOption[] {
+  return Object.entries(EVENT_LOOKS).flatMap(([direction, { colour, ...look }]) => {
+    const data = events
+      .filter((event) => event.direction === direction)
+      .map((event) => ({ value: [x(event.ms), event.value], event }));
+    if (data.length === 0) return [];
+    const symbolSize = events.length > 150 ? 7 : 10;
+    return {
+      ...look,
+      type: 'scatter',
+      color: colourOf(theme, colour),
+      symbolSize,
+      z: 5,
+      emphasis: { scale: 1.8 },
+      data,
+    };
+  });
+}
+
+export function ganttOption(chart: GanttChart, theme: Theme): EChartsOption {
+  const { x, frame } = timeScale(chart, theme);
+  const { laneOf, lanesIn } = packLanes(chart.bars);
+  const series = chart.groups.flatMap((name, group) => {
+    const bars = chart.bars.filter((bar) => bar.group === group);
+    const fill = colourOf(theme, group);
+    const renderItem: CustomSeriesRenderItem = ({ dataIndex }, api) => {
+      const bar = bars[dataIndex];
+      const [left, middle] = api.coord([x(bar.fromMs), bar.row]);
+      const rowSize = api.size?.([0, 1]) as number[];
+      const rowHeight = 0.86 * rowSize[1];
+      const height = rowHeight / lanesIn[bar.row].length;
+      const shape = {
+        x: left,
+        y: middle - rowHeight / 2 + height * (laneOf.get(bar) as number),
+        width: Math.max(0.7, api.coord([x(bar.toMs), bar.row])[0] - left - (bar.weight ? 0 : 0.7)),
+        height: height > 3 ? height - 0.7 : height,
+      };
+      return { type: 'rect', shape, style: { fill, opacity: 0.12 + 0.88 * (bar.weight ?? 0.9) } };
+    };
+    const data = bars.map(({ label, fromMs, toMs, row }) => ({ name: label, value: [x(fromMs), x(toMs), row] }));
+    const encode = { x: [0, 1], y: 2 };
+    return bars.length > 0
+      ? { type: 'custom', name, color: fill, clip: true, progressive: 0, renderItem, encode, data }
+      : [];
+  });
+  const yAxis = categoryAxis(theme, chart.rows);
+  return {
+    ...frame,
+    series,
+    tooltip: { formatter: ({ name }: { name: string }) => name },
+    yAxis: { ...yAxis, inverse: true, axisLabel: { ...yAxis.axisLabel, width: GRID.left - 8, fontSize: 11 } },
+  } as unknown as EChartsOption;
+}
+
+/** Gives each bar the first lane of its row that is free when it starts. */
+function packLanes(bars: GanttBar[]) {
+  const laneOf = new Map<GanttBar, number>();
+  const lanesIn: number[][] = [];
+  for (const bar of bars.toSorted((a, b) => a.fromMs - b.fromMs)) {
+    lanesIn[bar.row] ??= [];
+    const endsMs = lanesIn[bar.row];
+    const free = endsMs.findIndex((endMs) => endMs <= bar.fromMs);
+    const lane = free < 0 ? endsMs.length : free;
+    endsMs[lane] = bar.toMs;
+    laneOf.set(bar, lane);
+  }
+  return { laneOf, lanesIn };
+}
