@@ -17,6 +17,23 @@ export const schedulerBlock = z.looseObject({
 export const predictorBlock = z.looseObject({
   model: z.string().default('xgboost').describe('How demand is forecast.'),
   step: period.optional().describe("The forecasts' resolution. By default the series' own, but at least 1m."),
+  device: z
+    .enum(['cpu', 'cuda', 'webgpu', 'auto'])
+    .default('cpu')
+    .describe('Where ONNX models run. "auto" takes the first of cuda, webgpu and cpu that is there.'),
+  retrain: period
+    .optional()
+    .describe('The time between trainings. By default, each time the history has grown by half.'),
+  drift: z
+    .number()
+    .gt(1)
+    .default(1.5)
+    .describe('Retrain early when the recent error, relative to last-value, is this many times the usual.'),
+  mostModels: z
+    .int()
+    .min(1)
+    .default(4)
+    .describe('Services beyond this many share models, which bounds the time spent training.'),
 });
 
 export type ScalerBlock = z.output<typeof scalerBlock>;
