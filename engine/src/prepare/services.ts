@@ -68,10 +68,10 @@ export async function prepareService(preparation: Preparation, index: number): P
 }
 
 async function readDemand(preparation: Preparation, { demand }: Service): Promise<Series> {
-  const { series: path, unit, ...options } = demand;
+  const { series: path = '', unit, replicas, ...options } = demand;
   const file = preparation.source.resolvePath(path);
   demand.series = file;
   const reading = await preparation.cache.series(file, options);
   preparation.addInput(file, reading);
-  return asDemand(reading.series, unit, file);
+  return asDemand(reading.series, unit as 'rps', file);
 }
