@@ -7,7 +7,7 @@ import { ReplicaSet } from './replica-set.ts';
 
 const TRACKS = ['demand', 'capacity', 'replicas', 'backlog', 'overloaded'] as const;
 
-type Totals = Omit<ServiceReport, 'target' | 'peakReplicas' | 'scaleUps' | 'scaleDowns'>;
+type Totals = Omit<ServiceReport, 'target' | 'peakReplicas' | 'scaleUps' | 'scaleDowns' | 'elasticity' | 'latency'>;
 
 /** One service: its demand, its replicas and the queue between them. */
 export class SimulatedService {
