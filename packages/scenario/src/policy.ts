@@ -6,6 +6,13 @@ import { period } from './units.ts';
 
 export const scalerBlock = z.looseObject({
   policy: z.string().default('threshold').describe('How the number of replicas is chosen.'),
+  manifest: z
+    .string()
+    .min(1)
+    .optional()
+    .describe(
+      'Kubernetes YAML with an autoscaler and its Deployment. Under any policy it gives the bounds, requests and limits that the scenario leaves out.',
+    ),
 });
 
 export const schedulerBlock = z.looseObject({
