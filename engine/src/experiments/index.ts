@@ -1,2 +1,1 @@
-export * from './portable.ts';
 export * from './runner.ts';

@@ -1,13 +1,12 @@
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
-import { RunError } from '@cloudtick/kernel';
+import { errorFromData, RunError } from '@cloudtick/kernel';
 import type { RunResult, Summary } from '@cloudtick/results';
 import type { ScenarioSource } from '@cloudtick/scenario';
 import { builtIns, type Catalog } from '../catalog.ts';
 import { FileCache } from '../prepare/files.ts';
 import { prepareRun } from '../prepare/prepare.ts';
 import { type Answer, type Batch, workThrough } from './lane.ts';
-import { portableScenario, restoreError } from './portable.ts';
 
 export interface RunnerOptions {
   /** From `loadCatalog`, because other threads load its plug-ins again. */
@@ -40,7 +39,7 @@ export async function withRunner<T>(options: RunnerOptions, use: (runner: Runner
   }
 }
 
-/** Throws the first fault in any of the scenarios, with its line. */
+/** Throws the first fault in any of the scenarios, so that no run is wasted. */
 export async function checkVariants(
   sources: readonly ScenarioSource[],
   { catalog, cache = new FileCache(), signal }: Pick<RunnerOptions, 'catalog' | 'cache' | 'signal'>,
@@ -96,7 +95,7 @@ class ThreadRunner implements Runner {
     context.signal.throwIfAborted();
     if (sources.length === 0) return [];
     const cursor = new Int32Array(new SharedArrayBuffer(4));
-    const batch = { scenarios: sources.map(portableScenario), cursor, wholeResults };
+    const batch = { scenarios: sources.map((source) => source.toData()), cursor, wholeResults };
     const answered = this.gather(batch);
     for (const worker of workers) worker.postMessage(batch);
     if (!options.inBackground) workThrough(batch, context, this.hear).catch(this.crashed);
@@ -125,7 +124,7 @@ class ThreadRunner implements Runner {
       signal.addEventListener('abort', callOff);
       this.hear = (answer) => {
         heard++;
-        if ('error' in answer) this.stop.abort(restoreError(answer.error));
+        if ('error' in answer) this.stop.abort(errorFromData(answer.error));
         else values[answer.index] = answer.value;
         if (!signal.aborted) this.options.onProgress?.(heard, scenarios.length);
         settle();
