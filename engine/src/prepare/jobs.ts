@@ -1,6 +1,10 @@
 import type { TaskBatches } from '@cloudtick/coordinator';
-import { datacenter } from '@cloudtick/scenario';
-import { batchesOf, streamTrace, type TraceNotes, type Workload } from '@cloudtick/workload';
+import { suggest } from '@cloudtick/kernel';
+import { datacenter, type Jobs, type TraceOptions, traceOptions } from '@cloudtick/scenario';
+import { batchesOf, streamTrace, type Trace, type TraceStream, type Workload } from '@cloudtick/workload';
+import { datacenterFor } from '@cloudtick/workload/generator';
+import { prepareDatacenters } from './datacenters.ts';
+import { generateWorkload } from './generate.ts';
 import type { Preparation } from './preparation.ts';
 
 export interface PreparedJobs {
@@ -9,6 +13,8 @@ export interface PreparedJobs {
   /** The same, where it was read whole. */
   workloads?: Workload[];
   spansNodes: boolean;
+  /** The names that a task's `jobType` indexes. */
+  jobTypes: string[];
 }
 
 export interface JobOptions {
@@ -18,36 +24,95 @@ export interface JobOptions {
   instances?: boolean;
 }
 
-/** Reads the jobs, and settles which datacenter they run in. */
+/** Reads or generates the jobs, and settles the datacenters that they run in. */
 export async function prepareJobs(
   preparation: Preparation,
   { stream, instances = false }: JobOptions,
 ): Promise<PreparedJobs> {
-  const { scenario, source, cache } = preparation;
-  if (!scenario.jobs) {
+  const { jobs } = preparation.scenario;
+  prepareDatacenters(preparation);
+  if (!jobs) {
     settleDatacenters(preparation);
-    return { batches: () => [], spansNodes: false };
+    return { batches: () => [], spansNodes: false, jobTypes: [] };
   }
-  const { trace: path, ...options } = scenario.jobs;
-  const file = source.resolvePath(path);
-  scenario.jobs.trace = file;
-  const streamed = stream && !instances ? await streamTrace(file, options) : undefined;
-  const trace = streamed ?? (await cache.trace(file, options, instances));
-  preparation.addInput(file, trace);
-  settleDatacenters(preparation, trace);
+  if (jobs.generate) {
+    const { like } = jobs.generate;
+    const model = like === undefined ? undefined : ((await readJobs(preparation, jobs, like, false, false)) as Trace);
+    if (like !== undefined) jobs.generate.like = preparation.source.resolvePath(like);
+    const workload = generateWorkload(preparation, jobs.generate, model);
+    settleDatacenters(preparation, () => ({ hosts: datacenterFor(workload).hosts }), 'sized to the generated jobs');
+    return whole(preparation, jobs, workload, false);
+  }
+  const trace = await readJobs(
+    preparation,
+    jobs,
+    jobs.trace ?? '',
+    !!stream && !instances && !jobs.failureRate,
+    instances,
+  );
+  jobs.trace = preparation.source.resolvePath(jobs.trace ?? '');
+  settleDatacenters(preparation, () => ({ hosts: trace.hosts }), 'the machine that the trace names');
   const spansNodes = trace.spansNodes ?? false;
-  if ('batches' in trace) return { batches: () => [trace.batches], spansNodes };
-  return { batches: () => [batchesOf(trace)], workloads: [trace], spansNodes };
+  if (!('batches' in trace)) return whole(preparation, jobs, trace, spansNodes);
+  return { batches: () => [trace.batches], spansNodes: jobs.spanNodes ?? spansNodes, jobTypes: [] };
 }
 
-function settleDatacenters({ scenario, source, assumptions }: Preparation, trace?: TraceNotes): void {
+async function readJobs(
+  preparation: Preparation,
+  jobs: Jobs,
+  path: string,
+  stream: boolean,
+  keepIds: boolean,
+): Promise<Trace | TraceStream> {
+  const options: TraceOptions = Object.fromEntries(Object.entries(jobs).filter(([key]) => key in traceOptions.shape));
+  const file = preparation.source.resolvePath(path);
+  const trace =
+    (stream && (await streamTrace(file, options))) || (await preparation.cache.trace(file, options, keepIds));
+  preparation.addInput(file, trace);
+  return trace;
+}
+
+function whole(preparation: Preparation, jobs: Jobs, read: Workload, spansNodes: boolean): PreparedJobs {
+  const workload = withFailures(preparation, read, jobs.failureRate);
+  return {
+    batches: () => [batchesOf(workload)],
+    workloads: [workload],
+    spansNodes: jobs.spanNodes ?? spansNodes,
+    jobTypes: workload.jobTypes ?? [],
+  };
+}
+
+/** A job's chance of failing is borne by its first task. Types that `rates` leaves out keep the chance they have. */
+function withFailures({ source }: Preparation, workload: Workload, rates: Jobs['failureRate']): Workload {
+  if (rates === undefined) return workload;
+  const { tasks, jobTypes = [] } = workload;
+  const byName = new Map(typeof rates === 'number' ? [] : Object.entries(rates));
+  for (const name of byName.keys()) {
+    if (jobTypes.includes(name)) continue;
+    const mend = jobTypes.length > 0 ? suggest(name, jobTypes) : 'These jobs have no types, so give one figure.';
+    throw source.error(['jobs', 'failureRate', name], 'is not a job type', mend);
+  }
+  const seen = new Set<number>();
+  const failureRate = new Float64Array(tasks.count).map((_, row) => {
+    const rate = typeof rates === 'number' ? rates : byName.get(jobTypes[tasks.jobType?.[row] ?? 0]);
+    if (rate === undefined) return tasks.failureRate?.[row] ?? 0;
+    if (!tasks.job) return rate;
+    return seen.size < seen.add(tasks.job[row]).size ? rate : 0;
+  });
+  return { ...workload, tasks: { ...tasks, failureRate } };
+}
+
+/** Gives a scenario that names no datacenter the one that `machines` describes, which is `what`. */
+function settleDatacenters(preparation: Preparation, machines = () => ({}), what = ''): void {
+  const { scenario, source, assumptions } = preparation;
   if (scenario.datacenters.length > 0) return;
-  const main = source.check(datacenter, { hosts: trace?.hosts }, ['datacenters']);
+  const main = source.check(datacenter, machines(), ['datacenters']);
   scenario.datacenters.push(main);
+  prepareDatacenters(preparation);
   const cores = main.hosts.reduce((sum, { count, cpu }) => sum + (count * cpu) / 1000, 0);
   assumptions.add(
     cores > 0
-      ? `The datacenter is the machine that the trace names, with ${cores} cores.`
+      ? `The datacenter is ${what}, with ${cores} cores.`
       : 'The datacenter has as much capacity as is asked for.',
   );
 }

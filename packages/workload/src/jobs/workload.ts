@@ -1,5 +1,6 @@
 import { InputError, pickRows, sliceRows, sortedRows } from '@cloudtick/kernel';
 import type { Dependencies, TaskBatch, Tasks } from '@cloudtick/protocol';
+import { longestPaths, withoutCycles } from './graph.ts';
 
 const BATCH_ROWS = 4096;
 
@@ -9,6 +10,10 @@ export interface Workload {
   dependencies?: Dependencies;
   /** What the source calls each task. */
   ids?: ArrayLike<string | number>;
+  /** The names that the columns `jobType`, `taskType` and `datacenter` index. */
+  jobTypes?: string[];
+  taskTypes?: string[];
+  datacenterNames?: string[];
 }
 
 /** A table of `rows` tasks with only the columns that every task has. */
@@ -24,18 +29,26 @@ export function emptyTasks(rows: number): Tasks {
 
 /**
  * Makes a workload of rows and edges in any order; ties in submission keep their order. A cycle is
- * refused at `placeOf` one of its rows.
+ * refused at `placeOf` one of its rows; or, given `onRepair`, loses the edge that closes it.
  */
-export function arrange({ tasks, dependencies, ids }: Workload, placeOf: (row: number) => string): Workload {
-  const linked = dependencies ? { ...tasks, pathMs: longestPaths(tasks, dependencies, placeOf) } : tasks;
+export function arrange<W extends Workload>(workload: W, placeOf: (row: number) => string, onRepair?: () => void): W {
+  const { tasks, ids } = workload;
   const inOrder = tasks.submitMs
     .subarray(0, tasks.count)
     .every((timeMs, row, all) => row === 0 || all[row - 1] <= timeMs);
-  if (inOrder && !dependencies) return { tasks, ids };
+  if (inOrder && !workload.dependencies) return workload;
+  const acyclic =
+    workload.dependencies &&
+    withoutCycles(tasks.count, workload.dependencies, (row) => {
+      if (onRepair) return onRepair();
+      const mend = 'Remove one link of the cycle, or have that done with "cycles: repair".';
+      throw new InputError(placeOf(row), 'this task depends on itself, through its parents', mend);
+    });
   const order = sortedRows(tasks.submitMs, tasks.count);
   return {
-    tasks: pickRows(linked, order),
-    dependencies: dependencies && renumber(dependencies, order),
+    ...workload,
+    tasks: pickRows(acyclic ? { ...tasks, pathMs: longestPaths(tasks, acyclic) } : tasks, order),
+    dependencies: acyclic && renumber(acyclic, order),
     ids: ids && Array.from(order, (row) => ids[row]),
   };
 }
@@ -65,40 +78,4 @@ function renumber({ count, child, parent }: Dependencies, order: Int32Array): De
     parent: parent.subarray(0, count).map((row) => position[row]),
   };
   return pickRows(edges, sortedRows(edges.child));
-}
-
-/** Works from the leaves up, so the rows that are never reached are those on or above a cycle. */
-function longestPaths(
-  tasks: Tasks,
-  { count, child, parent }: Dependencies,
-  placeOf: (row: number) => string,
-): Float64Array {
-  const childrenLeft = new Int32Array(tasks.count);
-  const firstEdge = new Int32Array(tasks.count).fill(-1);
-  const nextEdge = new Int32Array(count);
-  for (let edge = 0; edge < count; edge++) {
-    childrenLeft[parent[edge]]++;
-    nextEdge[edge] = firstEdge[child[edge]];
-    firstEdge[child[edge]] = edge;
-  }
-  const pathMs = new Float64Array(tasks.count);
-  const ready = [...childrenLeft.keys()].filter((row) => childrenLeft[row] === 0);
-  for (const row of ready) {
-    pathMs[row] += (tasks.estimateMs ?? tasks.runtimeMs)[row];
-    for (let edge = firstEdge[row]; edge >= 0; edge = nextEdge[edge]) {
-      pathMs[parent[edge]] = Math.max(pathMs[parent[edge]], pathMs[row]);
-      if (--childrenLeft[parent[edge]] === 0) ready.push(parent[edge]);
-    }
-  }
-  if (ready.length === tasks.count) return pathMs;
-
-  const stuckChild = new Map<number, number>();
-  for (let edge = 0; edge < count; edge++) if (childrenLeft[child[edge]] > 0) stuckChild.set(parent[edge], child[edge]);
-  let [row] = stuckChild.keys();
-  for (let step = 0; step < stuckChild.size; step++) row = stuckChild.get(row) as number;
-  throw new InputError(
-    placeOf(row),
-    'this task depends on itself, through its parents',
-    'Remove one link of the cycle.',
-  );
 }

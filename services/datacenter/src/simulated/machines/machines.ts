@@ -29,7 +29,7 @@ export class Machines {
       const nodes: Node[] = [];
       for (const [group, hosts] of groups.entries()) {
         const { count, speed, power, cpu } = hosts;
-        const wattsPerMillicore = power && cpu > 0 ? (power.maxWatts - power.idleWatts) / cpu : 0;
+        const wattsPerMillicore = power && cpu > 0 ? ((power.maxWatts ?? 0) - (power.idleWatts ?? 0)) / cpu : 0;
         const capacity = this.shapes[group];
         for (let host = 0; host < count; host++) {
           nodes.push({

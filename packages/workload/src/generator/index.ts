@@ -1,0 +1,4 @@
+export * from './demand.ts';
+export * from './lookalike.ts';
+export * from './sizing.ts';
+export * from './typed-jobs.ts';
