@@ -15,6 +15,7 @@ export const generate = z
     jobs: count(LIMITS.tasks).default(10_000).describe('How many jobs to make.'),
     tasksPerJob: count(100).default(5).describe('The most tasks in a job. The number is uniform from 1 to this.'),
     instancesPerTask: count(1000).default(5).describe('The same for the instances of a task.'),
+    users: count(1_000_000).default(10).describe('How many users the jobs belong to, for fair sharing.'),
     window: period
       .optional()
       .describe("The time over which jobs arrive. By default 7d, or with `like` what keeps the trace's rate."),
@@ -32,9 +33,8 @@ export const generate = z
       .optional()
       .describe("Job types by name. By default, the CloudyGUI paper's five."),
     qos: z
-      .array(range(z.number()))
-      .max(100)
-      .default([])
+      .record(z.string(), range(z.number()))
+      .default({})
       .describe('For each quality-of-service dimension, the least and the most that a task asks for.'),
     like: z.string().min(1).optional().describe('A trace to resemble, in place of job types.'),
   })

@@ -6,8 +6,7 @@ import { duration, mebibytes, millis, period, share } from './units.ts';
 export const price = z.number().min(0);
 export const speed = z.number().min(0.001).default(1).describe('A task takes its run time divided by this.');
 export const qos = z
-  .array(z.number())
-  .max(100)
+  .record(z.string(), z.number())
   .optional()
   .describe('What each offers in each quality-of-service dimension, for schedulers that match on it.');
 

@@ -67,6 +67,7 @@ export function generateJobs(
     const { type, parentTypes, stages } = kinds[jobType];
     const shard = spread?.choose(placing.next()) ?? 0;
     const priority = contents.integer(1, LOWEST_PRIORITY);
+    const user = contents.integer(0, options.users - 1);
     const durationMs = drawWithin(type.duration, SECOND_MS, contents);
     const stepMs = durationMs >= count * SECOND_MS && durationMs % SECOND_MS === 0 ? SECOND_MS : 1;
     const runtimeMs = stepMs * Math.round(durationMs / count / stepMs);
@@ -92,6 +93,7 @@ export function generateJobs(
       tasks.gpuMillis[row] = divided(drawWithin(type.gpu, 1000, contents), instances);
       tasks.diskMib[row] = divided(drawWithin(type.disk, GIB, contents), instances);
       tasks.priority[row] = priority;
+      tasks.user[row] = user;
       tasks.job[row] = job;
       tasks.jobTasks[row] = count;
       tasks.jobType[row] = jobType;
@@ -107,12 +109,15 @@ export function generateJobs(
     tasks.failureRate[first + contents.integer(0, count - 1)] = type.failureRate;
     endings[shard][jobType].push({ submitMs: submitMs[job], first: thisStage, end: first + count });
   }
-  tasks.qos = qos.map(([low, high]) => new Float64Array(tasks.count).map(() => quality.uniform(low, high)));
+  tasks.qos = Object.values(qos).map(([low, high]) =>
+    new Float64Array(tasks.count).map(() => quality.uniform(low, high)),
+  );
   return {
     tasks: { ...tasks, datacenter, pathMs: longestPaths(tasks, dependencies) },
     dependencies,
     jobTypes,
     taskTypes,
+    qosNames: Object.keys(qos),
     datacenterNames: spread?.names,
   };
 }
@@ -155,6 +160,7 @@ function blankTasks(count: number) {
     gpuMillis: whole(),
     diskMib: whole(),
     priority: whole(),
+    user: whole(),
     instances: whole(),
     job: whole(),
     jobTasks: whole(),

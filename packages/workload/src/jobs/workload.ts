@@ -14,6 +14,8 @@ export interface Workload {
   jobTypes?: string[];
   taskTypes?: string[];
   datacenterNames?: string[];
+  /** The names of the `qos` columns. */
+  qosNames?: string[];
 }
 
 /** A table of `rows` tasks with only the columns that every task has. */
