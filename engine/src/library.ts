@@ -11,6 +11,36 @@ export async function simulate(scenario: string | ScenarioInput, options?: RunOp
   );
 }
 
-export { InputError, RunError } from '@cloudtick/kernel';
+// For plug-ins.
+export { Heap, InputError, Queue, Random, RunError } from '@cloudtick/kernel';
+export {
+  defineForecaster,
+  type Forecaster,
+  type ForecasterDefinition,
+  type History,
+  type Prediction,
+} from '@cloudtick/predictor';
 export { type RunResult, readRunFolder, type Summary } from '@cloudtick/results';
+export {
+  type Decision,
+  defineScaler,
+  type Metrics,
+  type ScalerDefinition,
+  type ScalingContext,
+  type ScalingPolicy,
+} from '@cloudtick/scaler';
+export { duration, period, share } from '@cloudtick/scenario';
+export {
+  type Cluster,
+  defineScheduler,
+  type Node,
+  type Placement,
+  type PlacementDefinition,
+  type Request,
+  type SchedulerDefinition,
+  type SchedulingContext,
+  type SchedulingPolicy,
+} from '@cloudtick/scheduler';
+export * as z from 'zod';
+export { loadCatalog } from './plugins/index.ts';
 export type { RunOptions, ScenarioInput };

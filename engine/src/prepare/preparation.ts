@@ -47,7 +47,11 @@ export class Preparation {
   /** Like `addInput`, for fetched data. It is saved in the run folder under `name`, so that the run can be repeated. */
   attach(name: string, text: string, counts?: ReadingCounts): void {
     this.attachments[name] = text;
-    this.inputs.set(name, { sha256: Promise.resolve(createHash('sha256').update(text).digest('hex')), counts });
+    this.addHashed(name, createHash('sha256').update(text).digest('hex'), counts);
+  }
+
+  addHashed(path: string, sha256: string, counts?: ReadingCounts): void {
+    this.inputs.set(path, { sha256: Promise.resolve(sha256), counts });
   }
 
   listInputs(): Promise<InputFile[]> {

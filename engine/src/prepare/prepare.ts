@@ -33,8 +33,9 @@ export async function prepareRun(source: ScenarioSource, options: PrepareOptions
   const { catalog = builtIns, cache = new FileCache(), instances = false } = options;
   const preparation = new Preparation(source, catalog, cache);
   const { scenario, series, files } = preparation;
-  const stream = options.stream && scenario.datacenters.length <= 1;
+  for (const { path, sha256 } of catalog.plugins) preparation.addHashed(path, sha256);
   prepareScheduler(preparation);
+  const stream = options.stream && scenario.datacenters.length <= 1 && !scenario.scheduler.qos;
   const unrouted = await prepareJobs(preparation, { stream, instances });
   const targets: Target[] = [];
   for (const index of scenario.services.keys()) targets.push(await prepareService(preparation, index));

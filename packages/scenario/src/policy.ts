@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { schedulerRules } from './scheduler.ts';
 import { period } from './units.ts';
 
 // A block holds a few keys that every policy shares. The rest belong to the policy that it names,
@@ -19,6 +20,7 @@ export const schedulerBlock = z.looseObject({
   policy: z.string().default('fifo').describe('Which waiting task goes next.'),
   placement: z.string().default('first-fit').describe('Which node it goes to.'),
   interval: period.optional().describe('Schedule tasks only this often, instead of whenever one could start.'),
+  ...schedulerRules.shape,
 });
 
 export const predictorBlock = z.looseObject({
