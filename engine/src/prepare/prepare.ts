@@ -7,6 +7,7 @@ import { builtIns, type Catalog } from '../catalog.ts';
 import { PRODUCT_VERSION } from '../version.ts';
 import { FileCache } from './files.ts';
 import { type JobOptions, type PreparedJobs, prepareJobs } from './jobs.ts';
+import { preparePools } from './pools.ts';
 import { preparePredictor } from './predictor.ts';
 import { Preparation } from './preparation.ts';
 import { route } from './routing.ts';
@@ -39,10 +40,17 @@ export async function prepareRun(source: ScenarioSource, options: PrepareOptions
   const unrouted = await prepareJobs(preparation, { stream, instances });
   const targets: Target[] = [];
   for (const index of scenario.services.keys()) targets.push(await prepareService(preparation, index));
+  targets.push(...preparePools(preparation, targets));
   await preparePredictor(preparation, targets);
   const jobs = route(preparation, unrouted, targets);
 
-  const spec = { scenario, targets, tasksSpanNodes: jobs.spansNodes, recordInstances: instances };
+  const spec = {
+    scenario,
+    targets,
+    tasksSpanNodes: jobs.spansNodes,
+    jobTypes: jobs.jobTypes,
+    recordInstances: instances,
+  };
   const describe = async () => ({
     scenario: z.encode(scenarioSchema, scenario),
     provenance: {

@@ -29,6 +29,8 @@ export interface RunSpec {
   targets: Target[];
   /** Whether a task's cores may be spread over nodes, as on the machines that write SWF logs. */
   tasksSpanNodes: boolean;
+  /** The names that a task's `jobType` indexes. */
+  jobTypes: string[];
   recordInstances: boolean;
 }
 
