@@ -1,29 +1,60 @@
 import type { InferenceSession, TensorConstructor } from 'onnxruntime-node';
+import { withTensorTrees } from './tensor-trees.ts';
 
-/** A loaded ONNX model with one input and one output. */
+export type Device = 'cpu' | 'cuda' | 'webgpu';
+
+/** Rows in one call. Trees as tensors need memory in proportion, and a GPU limits the size of one buffer. */
+const MOST_ROWS = 8192;
+const ERRORS_ONLY = 3;
+
+/** A loaded ONNX model, whose first input takes a batch and whose first output answers for it. */
 export class Session {
   private constructor(
-    private readonly session: InferenceSession,
+    readonly runtime: InferenceSession,
     private readonly Tensor: TensorConstructor,
   ) {}
 
-  static async open(model: Uint8Array): Promise<Session> {
+  /** `place` names the model in errors. */
+  static async open(
+    onnx: Uint8Array,
+    device: Device,
+    place = 'model',
+    options: InferenceSession.SessionOptions = {},
+  ): Promise<Session> {
     // The runtime reads this as it loads.
     process.env.ORT_DISABLE_TELEMETRY = '1';
     const { InferenceSession, Tensor } = (await import('onnxruntime-node')).default;
-    // With more threads, sums over trees come out differently from run to run.
-    return new Session(await InferenceSession.create(model, { intraOpNumThreads: 1, interOpNumThreads: 1 }), Tensor);
+    const runtime = await InferenceSession.create(device === 'cpu' ? onnx : await withTensorTrees(onnx, place), {
+      executionProviders: [device],
+      // With more threads, sums over trees come out differently from run to run.
+      intraOpNumThreads: 1,
+      interOpNumThreads: 1,
+      logSeverityLevel: ERRORS_ONLY,
+      ...options,
+    });
+    return new Session(runtime, Tensor);
   }
 
-  async run(inputs: Float32Array, rows: number): Promise<Float32Array> {
-    const { session } = this;
-    const outputs = await session.run({
-      [session.inputNames[0]]: new this.Tensor(inputs, [rows, inputs.length / rows]),
-    });
-    return outputs[session.outputNames[0]].data as Float32Array;
+  /** `inputs` holds any number of items of the dimensions `dims`. */
+  async run(inputs: Float32Array | Float64Array, dims: number[], mostItems = Math.ceil(MOST_ROWS / (dims.length > 1 ? dims[0] : 1))): Promise<Float32Array | Float64Array> {
+    const { runtime } = this;
+    const size = dims.reduce((product, length) => product * length);
+    const items = inputs.length / size;
+    if (items <= mostItems) {
+      const type = inputs instanceof Float32Array ? 'float32' : 'float64';
+      const outputs = await runtime.run({ [runtime.inputNames[0]]: new this.Tensor(type, inputs, [items, ...dims]) });
+      return outputs[runtime.outputNames[0]].data as Float32Array | Float64Array;
+    }
+    let all: Float64Array | undefined;
+    for (let first = 0; first < items; first += mostItems) {
+      const outputs = await this.run(inputs.subarray(first * size, (first + mostItems) * size), dims, mostItems);
+      all ??= new Float64Array((outputs.length / mostItems) * items);
+      all.set(outputs, (first * all.length) / items);
+    }
+    return all as Float64Array;
   }
 
   close(): Promise<void> {
-    return this.session.release();
+    return this.runtime.release();
   }
 }

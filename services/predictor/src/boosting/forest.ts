@@ -1,0 +1,35 @@
+/** Nodes in columns, the root first. A row goes to `left` if its feature is below the threshold, else to `left + 1`. */
+export interface Tree {
+  feature: number[];
+  /** A branch's threshold, or a leaf's output. */
+  value: number[];
+  /** 0 marks a leaf. */
+  left: number[];
+}
+
+export interface Forest {
+  base: number;
+  trees: Tree[];
+}
+
+/** The tree's output for the row that starts at `inputs[offset]`. */
+export function treeOutput({ feature, value, left }: Tree, inputs: Float32Array, offset: number): number {
+  let node = 0;
+  while (left[node] !== 0) node = left[node] + Number(inputs[offset + feature[node]] >= value[node]);
+  return value[node];
+}
+
+export function forestOutput({ base, trees }: Forest, inputs: Float32Array, offset: number): number {
+  return trees.reduce((sum, tree) => sum + treeOutput(tree, inputs, offset), base);
+}
+
+/** One forest that gives the mean of several. */
+export function meanForest(forests: Forest[]): Forest {
+  const share = 1 / forests.length;
+  return {
+    base: forests.reduce((sum, { base }) => sum + share * base, 0),
+    trees: forests
+      .flatMap(({ trees }) => trees)
+      .map((tree) => ({ ...tree, value: tree.value.map((value, node) => (tree.left[node] ? value : share * value)) })),
+  };
+}

@@ -1,0 +1,214 @@
+import type { Binned } from './bins.ts';
+import type { Tree } from './forest.ts';
+import type { Loss } from './loss.ts';
+
+/** XGBoost makes no split that gains less. */
+const LEAST_GAIN = 1e-6;
+
+export interface Growth {
+  loss: Loss;
+  depth: number;
+  /** The share of a leaf's best value that is applied. */
+  rate: number;
+  /** The L2 penalty on leaf values. */
+  lambda: number;
+  leastLeafRows: number;
+}
+
+/**
+ * Grows trees on histograms.
+ *
+ * A histogram cell is one float that holds both a count and a sum: each row adds `rowUnit` plus its
+ * direction as a whole number. That halves the memory traffic, and makes every sum exact, so a
+ * node's histogram is exactly its parent's minus its sibling's.
+ */
+export class Grower {
+  private readonly packed: Float64Array;
+  /** The rows of each node lie together: those that it learns from here, the others in `bystanders`. */
+  private readonly learners: Int32Array;
+  private readonly bystanders: Int32Array;
+  private readonly spare: Int32Array;
+  private readonly leafResiduals: Float64Array;
+  /** One for the root, and one for each level's smaller child. */
+  private readonly histograms: Float64Array[];
+  private readonly stride: number;
+  private readonly rowUnit: number;
+  private leastGain = 0;
+  private features: number[] = [];
+  private tree: Tree = { feature: [], value: [], left: [] };
+  private readonly split = { feature: 0, bin: 0, leftTotal: 0 };
+
+  constructor(
+    private readonly table: Binned,
+    /** Each tree's output is taken off these. */
+    private readonly residuals: Float64Array,
+    private readonly growth: Growth,
+  ) {
+    const { rows, width, cuts } = table;
+    this.packed = new Float64Array(rows);
+    this.learners = new Int32Array(rows);
+    this.bystanders = new Int32Array(rows);
+    this.spare = new Int32Array(rows);
+    this.leafResiduals = new Float64Array(rows);
+    this.stride = Math.max(...cuts.map(({ length }) => length)) + 1;
+    this.histograms = Array.from({ length: growth.depth }, () => new Float64Array(width * this.stride));
+    this.rowUnit = Number(1n << BigInt(20 + Math.clz32(rows)));
+  }
+
+  /** Grows a tree on the rows marked 1 in `learns`, splitting only on `features`. */
+  grow(learns: Uint8Array, features: number[]): Tree {
+    const { packed, learners, bystanders, rowUnit } = this;
+    this.growth.loss.descend(this.residuals, packed);
+    let count = 0;
+    let mass = 0;
+    for (let row = 0; row < packed.length; row++) {
+      learners[count] = row;
+      bystanders[row - count] = row;
+      count += learns[row];
+      mass += learns[row] * Math.abs(packed[row]);
+    }
+    // No sum of directions may come near half a row's unit, or it would spill into the count.
+    const gain = mass > 0 ? rowUnit / 4 / mass : 0;
+    let total = 0;
+    for (let at = 0; at < count; at++) {
+      const row = learners[at];
+      packed[row] = rowUnit + Math.trunc(packed[row] * gain);
+      total += packed[row];
+    }
+    this.leastGain = LEAST_GAIN * gain * gain;
+    this.features = features;
+    this.tree = { feature: [0], value: [0], left: [0] };
+    this.fill(this.histograms[0], 0, count);
+    this.growNode(0, 0, this.histograms[0], total, 0, count, 0, packed.length - count);
+    return this.tree;
+  }
+
+  private growNode(
+    node: number,
+    level: number,
+    histogram: Float64Array,
+    total: number,
+    from: number,
+    to: number,
+    othersFrom: number,
+    othersTo: number,
+  ): void {
+    const { tree, growth, table } = this;
+    if (level === growth.depth || !this.findSplit(histogram, total, to - from)) {
+      tree.value[node] = this.closeLeaf(from, to, othersFrom, othersTo);
+      return;
+    }
+    const { feature, bin, leftTotal } = this.split;
+    const left = tree.left.length;
+    tree.feature[node] = feature;
+    tree.value[node] = table.cuts[feature][bin];
+    tree.left[node] = left;
+    tree.feature.push(0, 0);
+    tree.value.push(0, 0);
+    tree.left.push(0, 0);
+    const middle = partition(this.learners, from, to, table.bins[feature], bin, this.spare);
+    const othersMiddle = partition(this.bystanders, othersFrom, othersTo, table.bins[feature], bin, this.spare);
+    const smaller = this.histograms[level + 1];
+    const leftIsSmaller = middle - from <= to - middle;
+    if (level + 1 < growth.depth) {
+      this.fill(smaller, leftIsSmaller ? from : middle, leftIsSmaller ? middle : to);
+      for (let cell = 0, end = this.features.length * this.stride; cell < end; cell++) histogram[cell] -= smaller[cell];
+    }
+    // The smaller child goes first, because the larger one's children reuse its histogram.
+    const rightTotal = total - leftTotal;
+    if (leftIsSmaller) this.growNode(left, level + 1, smaller, leftTotal, from, middle, othersFrom, othersMiddle);
+    const rightHistogram = leftIsSmaller ? histogram : smaller;
+    this.growNode(left + 1, level + 1, rightHistogram, rightTotal, middle, to, othersMiddle, othersTo);
+    if (!leftIsSmaller) this.growNode(left, level + 1, histogram, leftTotal, from, middle, othersFrom, othersMiddle);
+  }
+
+  private fill(histogram: Float64Array, from: number, to: number): void {
+    const { features, stride, learners, packed } = this;
+    const { bins } = this.table;
+    histogram.fill(0, 0, features.length * stride);
+    let slot = 0;
+    // Four features at a time share the loads of the row and its direction.
+    for (; slot + 4 <= features.length; slot += 4) {
+      const a = bins[features[slot]];
+      const b = bins[features[slot + 1]];
+      const c = bins[features[slot + 2]];
+      const d = bins[features[slot + 3]];
+      const atA = slot * stride;
+      const atB = atA + stride;
+      const atC = atB + stride;
+      const atD = atC + stride;
+      for (let at = from; at < to; at++) {
+        const row = learners[at];
+        const amount = packed[row];
+        histogram[(atA + a[row]) | 0] += amount;
+        histogram[(atB + b[row]) | 0] += amount;
+        histogram[(atC + c[row]) | 0] += amount;
+        histogram[(atD + d[row]) | 0] += amount;
+      }
+    }
+    for (; slot < features.length; slot++) {
+      const column = bins[features[slot]];
+      for (let at = from; at < to; at++) histogram[slot * stride + column[learners[at]]] += packed[learners[at]];
+    }
+  }
+
+  /** Leaves the split of greatest gain in `this.split`, if any gains. */
+  private findSplit(histogram: Float64Array, total: number, count: number): boolean {
+    const { features, stride, rowUnit, split } = this;
+    const { lambda, leastLeafRows } = this.growth;
+    if (count < 2 * leastLeafRows) return false;
+    const perRow = 1 / rowUnit;
+    const sum = total - count * rowUnit;
+    const least = (leastLeafRows - 0.5) * rowUnit;
+    const most = (count - leastLeafRows + 0.5) * rowUnit;
+    const unsplit = (sum * sum) / (count + lambda) + this.leastGain;
+    let best = unsplit;
+    for (let slot = 0; slot < features.length; slot++) {
+      let leftTotal = 0;
+      for (let bin = 0, cell = slot * stride; bin < stride; bin++, cell++) {
+        const amount = histogram[cell];
+        leftTotal += amount;
+        if (leftTotal < least) continue;
+        if (leftTotal > most) break;
+        const leftCount = Math.floor(leftTotal * perRow + 0.5);
+        const leftSum = leftTotal - leftCount * rowUnit;
+        const leftWeight = leftCount + lambda;
+        const rightWeight = count - leftCount + lambda;
+        const score = leftSum * leftSum * rightWeight + (sum - leftSum) * (sum - leftSum) * leftWeight;
+        if (score <= best * leftWeight * rightWeight || amount === 0) continue;
+        best = score / (leftWeight * rightWeight);
+        split.feature = features[slot];
+        split.bin = bin;
+        split.leftTotal = leftTotal;
+      }
+    }
+    return best > unsplit;
+  }
+
+  private closeLeaf(from: number, to: number, othersFrom: number, othersTo: number): number {
+    if (from === to) return 0;
+    const { learners, bystanders, residuals, leafResiduals } = this;
+    const { loss, rate, lambda } = this.growth;
+    for (let at = from; at < to; at++) leafResiduals[at] = residuals[learners[at]];
+    const value = rate * loss.bestConstant(leafResiduals.subarray(from, to), lambda);
+    for (let at = from; at < to; at++) residuals[learners[at]] -= value;
+    for (let at = othersFrom; at < othersTo; at++) residuals[bystanders[at]] -= value;
+    return value;
+  }
+}
+
+/** Moves the rows in bins up to `lastBin` to the front, keeping their order, and says where the others start. */
+function partition(rows: Int32Array, from: number, to: number, bins: Uint8Array, lastBin: number, spare: Int32Array) {
+  let left = from;
+  let right = 0;
+  for (let at = from; at < to; at++) {
+    const row = rows[at];
+    const goesRight = (lastBin - bins[row]) >>> 31;
+    rows[left] = row;
+    spare[right] = row;
+    left += 1 - goesRight;
+    right += goesRight;
+  }
+  for (let at = 0; at < right; at++) rows[left + at] = spare[at];
+  return left;
+}
