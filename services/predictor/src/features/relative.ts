@@ -32,7 +32,8 @@ const MEDIAN_CHANGE = SEASONAL_NAMES.indexOf('median_change');
 const FURTHEST = 30;
 
 /** The leading features, which are signed distances that a linear model can add up. */
-export const SIGNED_FEATURES = LAGS + MEAN_WINDOWS.length + MEDIAN_WINDOWS.length + 2 + ECHO_NAMES.length + 3 * SEASONAL_NAMES.length;
+export const SIGNED_FEATURES =
+  LAGS + MEAN_WINDOWS.length + MEDIAN_WINDOWS.length + 2 + ECHO_NAMES.length + 3 * SEASONAL_NAMES.length;
 /** Those, and the sizes that follow them: all that are in units of volatility. */
 export const DISTANCE_FEATURES = SIGNED_FEATURES + 2 * CYCLES.length + 3;
 
@@ -87,7 +88,7 @@ export function relativeFeatures({ periods }: { periods: number[] }): FeatureSet
       const perScale = scale > 1e-300 ? 1 / scale : 0;
       for (at = 0; at < DISTANCE_FEATURES; at++) {
         const distance = scratch[at] * perScale;
-        inputs[offset + at] = distance > FURTHEST ? FURTHEST : distance < -FURTHEST ? -FURTHEST : distance;
+        inputs[offset + at] = Math.abs(distance) > FURTHEST ? Math.sign(distance) * FURTHEST : distance;
       }
       const targetMs = originMs + (origin + ahead) * stepMs;
       const weekday = weekdayOf(targetMs);
@@ -109,7 +110,8 @@ function writeRecent(values: Float64Array, origin: number): number {
   let at = 0;
   for (let lag = LAGS; lag > 0; lag--) scratch[at++] = values[Math.max(0, origin - lag)] - level;
   for (let window = 0, rows = 0, sum = 0; window < MEAN_WINDOWS.length; window++) {
-    for (const end = Math.min(MEAN_WINDOWS[window], origin + 1); rows < end; rows++) sum += values[origin - rows] - level;
+    for (const end = Math.min(MEAN_WINDOWS[window], origin + 1); rows < end; rows++)
+      sum += values[origin - rows] - level;
     scratch[at++] = sum / rows;
   }
   for (let window = 0; window < MEDIAN_WINDOWS.length; window++) {
@@ -156,7 +158,8 @@ function writeEchoes(values: Float64Array, origin: number, ahead: number, from: 
     sharpWeight += weight * weight * weight;
   }
   let cycles = 0;
-  for (let row = origin - best; cycles < ECHO_CYCLES && row >= 0; row -= ahead + best) levels[cycles++] = values[row] - level;
+  for (let row = origin - best; cycles < ECHO_CYCLES && row >= 0; row -= ahead + best)
+    levels[cycles++] = values[row] - level;
   scratch[from] = sharp / sharpWeight || 0;
   scratch[from + 1] = broad / broadWeight || 0;
   scratch[from + 2] = median(levels, cycles);
@@ -185,7 +188,8 @@ function writeSeason(
   let similarity = 0;
   let firstMismatch = 0;
   let leastMismatch = Infinity;
-  for (let back = 0; back < MATCH_ROWS && back <= origin; back++) recent += (values[origin - back] - level) / MATCH_ROWS;
+  for (let back = 0; back < MATCH_ROWS && back <= origin; back++)
+    recent += (values[origin - back] - level) / MATCH_ROWS;
   let target = seasonalRow(origin, ahead, period);
   for (; cycles < mostCycles && target - ahead >= MATCH_ROWS; cycles++, target -= period) {
     const then = target - ahead;

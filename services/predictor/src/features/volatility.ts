@@ -7,7 +7,10 @@ const SAMPLE_STRIDE = 7;
 export function volatility(values: Float64Array, origin: number, ahead: number): number {
   const span = Math.min(ahead, (origin + 1) >> 1);
   if (span === 0) return 0;
-  return (meanChange(values, origin, span, RECENT_ROWS, 1) + meanChange(values, origin, span, SAMPLED_ROWS, SAMPLE_STRIDE)) / 2;
+  return (
+    (meanChange(values, origin, span, RECENT_ROWS, 1) + meanChange(values, origin, span, SAMPLED_ROWS, SAMPLE_STRIDE)) /
+    2
+  );
 }
 
 /** The mean size of up to `count` changes over `span` steps, ending at `origin` and at every `stride` rows before it. */

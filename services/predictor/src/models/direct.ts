@@ -13,13 +13,19 @@ export interface DirectModel {
 }
 
 /** Forecasts each step ahead directly from the present, not from the steps before it. */
-export async function trainDirect({ histories, steps }: Training, { borrows, fit, ...facts }: DirectModel): Promise<Trained> {
+export async function trainDirect(
+  { histories, steps }: Training,
+  { borrows, fit, ...facts }: DirectModel,
+): Promise<Trained> {
   const anchors = borrows ? anchorsOf(steps) : steps;
   const distance = (anchor: number, ahead: number) => Math.max(anchor / ahead, ahead / anchor);
   const nearest = steps.map((ahead) =>
     anchors.reduce((best, anchor) => (distance(anchor, ahead) < distance(best, ahead) ? anchor : best)),
   );
-  const parts = anchors.map((anchor) => ({ head: fit(anchor), steps: nearest.filter((each) => each === anchor).length }));
+  const parts = anchors.map((anchor) => ({
+    head: fit(anchor),
+    steps: nearest.filter((each) => each === anchor).length,
+  }));
   return { model: facts.model, onnx: await exportModel({ ...facts, stepMs: histories[0].stepMs, steps }, parts) };
 }
 

@@ -21,7 +21,11 @@ export const linear = defineLearner({
   }),
   train({ lags, rows }, training) {
     const { values, stepMs } = training.histories[0];
-    const settings = { lags: Math.min(lags, Math.ceil(values.length / VALUES_PER_LAG)), wavesMs: [], ...centerAndUnit(values) };
+    const settings = {
+      lags: Math.min(lags, Math.ceil(values.length / VALUES_PER_LAG)),
+      wavesMs: [],
+      ...centerAndUnit(values),
+    };
     const sampling = { mostRows: rows, firstOrigin: Math.max(lags, stepsIn(DAY_MS, stepMs)) };
     return trainDirect(training, {
       model: 'linear',

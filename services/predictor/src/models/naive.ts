@@ -30,7 +30,8 @@ export function coldStart({ values, stepMs }: History, horizon: number): Float64
   const day = stepsIn(DAY_MS, stepMs);
   const rows = values.length - day;
   return new Float64Array(horizon).map((_, step) => {
-    const isDaily = rows >= 6 && meanChange(values, origin, day, rows, 1) < meanChange(values, origin, step + 1, rows, 1);
+    const isDaily =
+      rows >= 6 && meanChange(values, origin, day, rows, 1) < meanChange(values, origin, step + 1, rows, 1);
     return isDaily ? seasonBefore(values, step + 1, day) : values[origin];
   });
 }

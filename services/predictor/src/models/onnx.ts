@@ -7,7 +7,12 @@ export const onnxFile = defineLearner({
   description: 'Your own ONNX model, or one that `forecast --export` wrote. Giving "onnx" selects it.',
   params: z.strictObject({
     onnx: z.string().describe('The model file.'),
-    lags: z.int().min(1).max(MOST_LAGS).optional().describe("How many values it takes. By default, its input's length."),
+    lags: z
+      .int()
+      .min(1)
+      .max(MOST_LAGS)
+      .optional()
+      .describe("How many values it takes. By default, its input's length."),
   }),
   pretrained: true,
   train: async ({ onnx, lags }, { files }) => ({ model: 'onnx', onnx: files[onnx], lags }),

@@ -30,7 +30,10 @@ export const paperXgboost = defineLearner({
       outputs: ['median'],
       borrows: true,
       fit(ahead) {
-        const { inputs, width, targets } = examplesOf(paperFeatures(settings), [cleaned], ahead, { mostRows: rows, firstOrigin: 0 });
+        const { inputs, width, targets } = examplesOf(paperFeatures(settings), [cleaned], ahead, {
+          mostRows: rows,
+          firstOrigin: 0,
+        });
         return forestHead([boost(binFeatures(inputs, width, 256), targets, PAPER_BOOSTING).forest]);
       },
     });

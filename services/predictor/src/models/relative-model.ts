@@ -31,7 +31,8 @@ export function trainRelative(
     features: { kind: 'relative', periods },
     outputs: ['median', 'log_spread'],
     borrows: true,
-    fit: (ahead) => fit(examplesOf(features, histories, ahead, { mostRows, firstOrigin: LAGS }), new Random(seed, model, ahead)),
+    fit: (ahead) =>
+      fit(examplesOf(features, histories, ahead, { mostRows, firstOrigin: LAGS }), new Random(seed, model, ahead)),
   });
 }
 

@@ -17,7 +17,10 @@ const SOFTNESS = 0.5;
 const SAMPLING = { lambda: 5, rowShare: 0.6, featureShare: 0.35 };
 
 const params = z.strictObject({
-  loss: z.enum(['absolute', 'squared', 'quantile']).default('absolute').describe('Fit the median, the mean or a quantile.'),
+  loss: z
+    .enum(['absolute', 'squared', 'quantile'])
+    .default('absolute')
+    .describe('Fit the median, the mean or a quantile.'),
   quantile: z.number().gt(0).lt(1).default(0.9).describe('The quantile that the quantile loss fits.'),
   trees: z.int().min(1).max(5000).default(300).describe('The most boosting rounds.'),
   patience: z.int().min(1).default(25).describe('Stop after this many rounds with no gain on held-out rows.'),
@@ -66,7 +69,9 @@ export function fitBoosters(
       stopping: stoppingOn(1 + 3 * member),
     }),
   );
-  const errors = targets.map((_, row) => logSpread(fits.reduce((sum, { residuals }) => sum + residuals[row], 0) / members));
+  const errors = targets.map((_, row) =>
+    logSpread(fits.reduce((sum, { residuals }) => sum + residuals[row], 0) / members),
+  );
   const spread = boost(table, errors, {
     ...SAMPLING,
     loss: squaredLoss,

@@ -18,7 +18,11 @@ export async function resolveDevice(wanted: Device | 'auto', place: string): Pro
     } catch (cause) {
       if (wanted === 'auto') continue;
       const reason = (cause as Error).message.trim().split('\n')[0];
-      throw new InputError(place, `${device} is not available here (${reason})`, `${NEEDS[device]} Or use cpu or auto.`);
+      throw new InputError(
+        place,
+        `${device} is not available here (${reason})`,
+        `${NEEDS[device]} Or use cpu or auto.`,
+      );
     }
   }
   return 'cpu';
@@ -28,7 +32,9 @@ export async function resolveDevice(wanted: Device | 'auto', place: string): Pro
 async function tryOut(device: Device): Promise<void> {
   const features = { kind: 'lags' as const, lags: 1, wavesMs: [], center: 0, unit: 1 };
   const head = linearHead({ weights: Float64Array.of(1, 1, 1), intercept: 0 }, 3);
-  const onnx = await exportModel({ model: 'trial', stepMs: 1, steps: [1], features, outputs: ['median'] }, [{ head, steps: 1 }]);
+  const onnx = await exportModel({ model: 'trial', stepMs: 1, steps: [1], features, outputs: ['median'] }, [
+    { head, steps: 1 },
+  ]);
   const session = await Session.open(onnx, device, device, { logSeverityLevel: 4 });
   await session.run(Float32Array.of(1, 2, 3), [1, 3]).finally(() => session.close());
 }

@@ -70,7 +70,9 @@ export class Graph {
   private constant(values: Float32Array | Int32Array | BigInt64Array, dims: number[]): string {
     const name = this.freshName('constant');
     const dataType = ELEMENT_TYPES[values[Symbol.toStringTag]];
-    this.initializer.push(this.format.encode('Tensor', { name, dims, dataType, rawData: new Uint8Array(values.buffer) }));
+    this.initializer.push(
+      this.format.encode('Tensor', { name, dims, dataType, rawData: new Uint8Array(values.buffer) }),
+    );
     return name;
   }
 }

@@ -16,7 +16,13 @@ export function sumOfHeads(first: Head, second: Head): Head {
 /** One output for each forest. */
 export function forestHead(forests: Forest[]): Head {
   const column = (): number[] => [];
-  const nodes = { treeids: column(), nodeids: column(), featureids: column(), truenodeids: column(), falsenodeids: column() };
+  const nodes = {
+    treeids: column(),
+    nodeids: column(),
+    featureids: column(),
+    truenodeids: column(),
+    falsenodeids: column(),
+  };
   const leaves = { treeids: column(), nodeids: column(), ids: column() };
   const thresholds = column();
   const weights = column();

@@ -36,7 +36,11 @@ export class Session {
   }
 
   /** `inputs` holds any number of items of the dimensions `dims`. */
-  async run(inputs: Float32Array | Float64Array, dims: number[], mostItems = Math.ceil(MOST_ROWS / (dims.length > 1 ? dims[0] : 1))): Promise<Float32Array | Float64Array> {
+  async run(
+    inputs: Float32Array | Float64Array,
+    dims: number[],
+    mostItems = Math.ceil(MOST_ROWS / (dims.length > 1 ? dims[0] : 1)),
+  ): Promise<Float32Array | Float64Array> {
     const { runtime } = this;
     const size = dims.reduce((product, length) => product * length);
     const items = inputs.length / size;

@@ -41,7 +41,8 @@ function writeTrees(graph: Graph, node: Node, place: string): void {
     graph.indices(ofRoots(below)),
     graph.indices(ofRoots(other)),
   );
-  const tables = depth > 1 ? [graph.indices(feature), graph.floats(threshold), graph.indices(below), graph.indices(other)] : [];
+  const tables =
+    depth > 1 ? [graph.indices(feature), graph.floats(threshold), graph.indices(below), graph.indices(other)] : [];
   for (let level = 1; level < depth; level++) {
     const [features, thresholds, ifBelow, ifNot] = tables.map((table) => graph.op('Gather', [table, at]));
     at = choose(graph.op('GatherElements', [input, features], [int('axis', 1)]), thresholds, ifBelow, ifNot);
@@ -74,11 +75,13 @@ function flatten({ attribute }: Node, place: string) {
     ints(name).map((id, at) => (modes[at] === 'LEAF' ? at : positionOf(treeIds[at], id))),
   );
   const roots = [...treeIds.keys()].filter((at) => treeIds[at] !== treeIds[at - 1]);
-  const depthOf = (at: number): number => (modes[at] === 'LEAF' ? 0 : 1 + Math.max(depthOf(below[at]), depthOf(other[at])));
+  const depthOf = (at: number): number =>
+    modes[at] === 'LEAF' ? 0 : 1 + Math.max(depthOf(below[at]), depthOf(other[at]));
   const outputs = Array.from({ length: named('n_targets').i ?? 1 }, () => new Float64Array(modes.length));
   const [leafTrees, leafIds, leafOutputs] = ['target_treeids', 'target_nodeids', 'target_ids'].map(ints);
   for (const [leaf, weight] of (named('target_weights').floats ?? []).entries()) {
-    outputs[leafOutputs[leaf]][positionOf(leafTrees[leaf], leafIds[leaf])] += weight / (aggregate === 'SUM' ? 1 : roots.length);
+    outputs[leafOutputs[leaf]][positionOf(leafTrees[leaf], leafIds[leaf])] +=
+      weight / (aggregate === 'SUM' ? 1 : roots.length);
   }
   return {
     roots,

@@ -66,7 +66,10 @@ export class Predictor implements Actor {
     if (body.$case === 'analyze') await this.analyze(body.value, this.groups);
     else if (body.$case === 'finish') {
       const tracks = [...this.watched.values()].flatMap((series) => series.tracks(body.value.endMs));
-      this.toCoordinator({ $case: 'report', value: { tracks, summaryJson: JSON.stringify(this.summary(this.groups)) } });
+      this.toCoordinator({
+        $case: 'report',
+        value: { tracks, summaryJson: JSON.stringify(this.summary(this.groups)) },
+      });
     } else unexpected(body, 'predictor');
   }
 
@@ -105,15 +108,29 @@ export class Predictor implements Actor {
     resolved.device = device;
     const params = definition.params.parse(ownKeys(block, predictorBlock));
     const all = [...this.watched.values()].sort((a, b) => a.horizon - b.horizon);
-    const most = 'create' in definition ? Infinity : definition.pretrained ? 1 : definition.shareable ? block.mostModels : Infinity;
+    const most =
+      'create' in definition
+        ? Infinity
+        : definition.pretrained
+          ? 1
+          : definition.shareable
+            ? block.mostModels
+            : Infinity;
     const count = Math.min(all.length, most);
     return Array.from({ length: count }, (_, group): Group => {
-      const members = all.slice(Math.floor((group * all.length) / count), Math.floor(((group + 1) * all.length) / count));
+      const members = all.slice(
+        Math.floor((group * all.length) / count),
+        Math.floor(((group + 1) * all.length) / count),
+      );
       const { horizon } = members[members.length - 1];
       const steps = stepsUpTo(horizon);
       const own = state.part('models').part(group);
       if ('create' in definition) {
-        return { members, horizon, model: ruleModel(block.model, definition.create(params, { horizon, state: own }), steps) };
+        return {
+          members,
+          horizon,
+          model: ruleModel(block.model, definition.create(params, { horizon, state: own }), steps),
+        };
       }
       const learning: Learning = {
         train: (data) => definition.train(params, { ...data, seed, files }),

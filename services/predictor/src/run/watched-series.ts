@@ -41,9 +41,8 @@ export class WatchedSeries {
       known: 0,
       forgotten: 0,
       values: new Float64Array(0),
-      /** The demand total, and its time, from which the open step is measured. */
+      /** The demand total when the open step began. */
       total: 0,
-      totalMs: 0,
     }));
     this.monitor = new Monitor(state);
     this.bands = stepsUpTo(this.horizon).map((ahead) => new Band(state.part(ahead), ahead));
@@ -67,22 +66,24 @@ export class WatchedSeries {
     const { known, forgotten, values } = this.history;
     const { stepMs } = this;
     const originMs = this.target.originMs + forgotten * stepMs;
-    return { history: { values: values.subarray(0, known - forgotten), stepMs, originMs }, origin: known - forgotten - 1 };
+    return {
+      history: { values: values.subarray(0, known - forgotten), stepMs, originMs },
+      origin: known - forgotten - 1,
+    };
   }
 
-  /** Takes a reading, and says whether it gave a step its first value. A missing reading holds the last rate. */
+  /** Takes the reading that is due, and says whether it gave a step its first value. */
   observe(nowMs: number, demandTotal: number): boolean {
     const { history, stepMs } = this;
-    const knownBefore = history.known;
-    const measured = (demandTotal - history.total) / (nowMs - history.totalMs);
-    const rate = Number.isFinite(measured) ? measured : (history.values[knownBefore - history.forgotten - 1] ?? 0);
-    if (nowMs >= (history.closed + 1) * stepMs && Number.isFinite(demandTotal)) {
+    const elapsedMs = nowMs - history.closed * stepMs;
+    const rate = (demandTotal - history.total) / elapsedMs;
+    const isNews = history.known === history.closed;
+    this.setOpenStep(rate);
+    if (elapsedMs >= stepMs) {
       history.total = demandTotal;
-      history.totalMs = nowMs;
+      this.closeStep(rate);
     }
-    while (nowMs >= (history.closed + 1) * stepMs) this.closeStep(rate);
-    if (nowMs >= history.closed * stepMs + this.glanceMs) this.setOpenStep(rate);
-    return history.known > knownBefore;
+    return isNews;
   }
 
   /** The forecast that the estimates from entry `first` on make. */
@@ -121,7 +122,6 @@ export class WatchedSeries {
   }
 
   private closeStep(rate: number): void {
-    this.setOpenStep(rate);
     const { history, bands } = this;
     const row = history.closed++;
     const forecast = bands[0].settle(row, rate);

@@ -6,10 +6,19 @@ import type { Session } from '../onnx/session.ts';
 import type { Model, Serving } from './model.ts';
 
 /** Serves a file that Cloudtick wrote, with the features that it names. */
-export function exportedModel(session: Session, own: ModelDescription, { steps, stepMs }: Serving, place: string): Model {
+export function exportedModel(
+  session: Session,
+  own: ModelDescription,
+  { steps, stepMs }: Serving,
+  place: string,
+): Model {
   if (own.stepMs !== stepMs) {
     const trainedOn = formatDuration(own.stepMs);
-    throw new InputError(place, `was trained on steps of ${trainedOn}, not ${formatDuration(stepMs)}`, `Set the step to ${trainedOn}.`);
+    throw new InputError(
+      place,
+      `was trained on steps of ${trainedOn}, not ${formatDuration(stepMs)}`,
+      `Set the step to ${trainedOn}.`,
+    );
   }
   const slots = steps.map((ahead) => own.steps.indexOf(ahead));
   if (slots.includes(-1)) {

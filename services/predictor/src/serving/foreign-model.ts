@@ -16,7 +16,11 @@ export async function foreignModel(
   const { lags, dims, Values, mostItems } = inputOf(session.runtime, statedLags, place);
   const expected = 'Expected one number for each row, the next value: an output of shape [batch] or [batch, 1].';
   const trial = await session.run(new Values(lags).fill(1), dims).catch((cause: Error) => {
-    throw new InputError(place, `fails on an input of shape [1, ${dims.join(', ')}]: ${cause.message}`, expectedInput(lags));
+    throw new InputError(
+      place,
+      `fails on an input of shape [1, ${dims.join(', ')}]: ${cause.message}`,
+      expectedInput(lags),
+    );
   });
   const [output] = session.runtime.outputMetadata;
   if (trial.length !== 1 || !output.isTensor || !FLOAT_TYPES.includes(output.type)) {
@@ -57,10 +61,12 @@ function inputOf({ inputMetadata }: InferenceSession, statedLags: number | undef
   if (!input.isTensor || !FLOAT_TYPES.includes(input.type)) throw mismatch;
   const [batch, ...rest] = input.shape;
   const long = rest.filter((length) => length !== 1);
-  if (rest.length < 1 || rest.length > 2 || long.length > 1 || (typeof batch === 'number' && batch !== 1)) throw mismatch;
+  if (rest.length < 1 || rest.length > 2 || long.length > 1 || (typeof batch === 'number' && batch !== 1))
+    throw mismatch;
   const [length = 1] = long;
   const lags = typeof length === 'number' ? length : statedLags;
-  if (lags === undefined) throw new InputError(place, 'takes an input of any length', 'Say how many values to feed it with "lags".');
+  if (lags === undefined)
+    throw new InputError(place, 'takes an input of any length', 'Say how many values to feed it with "lags".');
   if (lags !== (statedLags ?? lags) || lags < 1 || lags > MOST_LAGS) throw mismatch;
   return {
     lags,

@@ -1,6 +1,8 @@
 import type { History } from '../forecaster.ts';
 import type { Device } from '../onnx/session.ts';
 
+export const MOST_STEPS_AHEAD = 1000;
+
 /** Asks what follows row `origin`. Later rows of the history may exist, and are not read. */
 export interface Query {
   history: History;

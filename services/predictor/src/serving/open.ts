@@ -23,7 +23,9 @@ export async function openModel({ model, onnx, lags }: Trained, serving: Serving
     throw cause instanceof InputError ? cause : new InputError(place, `cannot be loaded: ${cause.message}`);
   });
   try {
-    return description ? exportedModel(session, description, serving, place) : await foreignModel(session, lags, serving, place);
+    return description
+      ? exportedModel(session, description, serving, place)
+      : await foreignModel(session, lags, serving, place);
   } catch (cause) {
     await session.close();
     throw cause;
@@ -39,7 +41,8 @@ export async function descriptionOf(onnx: Uint8Array, place: string): Promise<Mo
   } catch {
     // Reported below, like a file that decodes to nothing.
   }
-  if (!file?.graph) throw new InputError(place, 'is not an ONNX model', 'Export it with torch.onnx.export or onnxmltools.');
+  if (!file?.graph)
+    throw new InputError(place, 'is not an ONNX model', 'Export it with torch.onnx.export or onnxmltools.');
   const text = file.metadataProps.find(({ key }) => key === METADATA_KEY)?.value;
   try {
     return text === undefined ? undefined : modelDescription.parse(JSON.parse(text));

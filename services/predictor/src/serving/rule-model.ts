@@ -9,7 +9,9 @@ export function ruleModel(name: string, forecaster: Forecaster, steps: number[])
   function checked(column: ArrayLike<number> | undefined, ahead: number): number {
     const value = column?.[ahead - 1];
     if (Number.isFinite(value)) return value as number;
-    throw new RunError(`The forecaster "${name}" must return ${horizon} finite numbers, but number ${ahead} is ${value}.`);
+    throw new RunError(
+      `The forecaster "${name}" must return ${horizon} finite numbers, but number ${ahead} is ${value}.`,
+    );
   }
 
   return {
