@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { LIMITS } from './limits.ts';
 import { scalerBlock } from './policy.ts';
-import { provider } from './provider.ts';
+import { cloudWatchMetric, provider } from './provider.ts';
 import { seriesSource } from './reading.ts';
+import { syntheticDemand } from './synthetic-demand.ts';
 import { duration, mebibytes, millis, parseQuantity, period } from './units.ts';
 
 export const DEMAND_UNITS = ['rps', 'count', 'counter', 'cores', 'millicores'] as const;
@@ -32,6 +33,14 @@ const replicaCount = z.int().min(0).max(LIMITS.replicas);
 
 const demand = z.strictObject({
   ...seriesSource.shape,
+  generate: syntheticDemand.optional().describe('Synthetic demand, in place of a series.'),
+  cloudwatch: cloudWatchMetric.optional().describe('For `live`, the CloudWatch metric to read.'),
+  tokenFile: z.string().min(1).optional().describe('For `live`, a file with a bearer token for Prometheus.'),
+  freshness: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('For `live`, a series selector whose newest sample dates the query. By default, each selector in it.'),
   unit: z
     .enum([...DEMAND_UNITS, ...UTILISATION_UNITS])
     .default('rps')

@@ -17,11 +17,11 @@ export class Scaler implements Actor {
   private readonly loops: ControlLoop[];
   private readonly toCoordinator: Send;
 
-  constructor({ spec, state, channelTo }: ActorContext, registry: { scalers: readonly ScalerDefinition[] }) {
-    this.loops = spec.targets.map((target, index) => {
-      const definition = policyNamed(registry.scalers, target.scaler.policy);
-      return new ControlLoop(state.part(index), index, target, definition, spec.scenario.tick);
-    });
+  constructor(context: ActorContext, registry: { scalers: readonly ScalerDefinition[] }) {
+    const { spec, channelTo } = context;
+    this.loops = spec.targets.map(
+      ({ scaler }, index) => new ControlLoop(context, index, policyNamed(registry.scalers, scaler.policy)),
+    );
     this.toCoordinator = channelTo('coordinator');
   }
 
@@ -35,10 +35,11 @@ export class Scaler implements Actor {
     const decisions: ScalingDecision[] = [];
     let wakeMs = NEVER;
     for (const forecast of forecasts) this.loops[forecast.target].takeForecast(forecast);
-    for (const { targets } of observations) {
+    for (const observation of observations) {
+      const { targets } = observation;
       for (let row = 0; row < targets.count; row++) {
         const loop = this.loops[targets.target[row]];
-        const decision = loop.wakeMs <= nowMs ? loop.turn(nowMs, targets, row) : undefined;
+        const decision = loop.wakeMs <= nowMs ? loop.wake(nowMs, observation, row) : undefined;
         if (decision) decisions.push(decision);
         wakeMs = Math.min(wakeMs, loop.wakeMs);
       }
