@@ -1,5 +1,6 @@
 import type { State } from '@cloudtick/kernel';
-import type { Forecast, NodeView, Series } from '@cloudtick/protocol';
+import type { Forecast, Series } from '@cloudtick/protocol';
+import type { NodeView } from '@cloudtick/protocol/pools';
 import type { Policy, Service, Target } from '@cloudtick/scenario';
 import type * as z from 'zod';
 
