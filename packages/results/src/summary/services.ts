@@ -1,15 +1,16 @@
-import { HOUR_MS } from '@cloudtick/kernel';
-import type { ServiceReport } from '@cloudtick/protocol';
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from '@cloudtick/kernel';
+import type { Elasticity, Latency, ServiceReport } from '@cloudtick/protocol';
 import type { RunSpec } from '@cloudtick/scenario';
-import { formatMoney, formatNumber, formatShare } from '../format.ts';
+import { formatMoney, formatNumber, formatSeconds, formatShare } from '../format.ts';
 import type { Section } from '../page.ts';
 
 export type ServiceSummary = ReturnType<typeof summariseService>;
 
 export function summariseService(report: ServiceReport, { scenario, targets }: RunSpec) {
   const { name, unit, scaler } = targets[report.target];
-  const { pricePerHour } = scenario.services[report.target].replica;
-  const share = (part: number, whole: number) => (whole > 0 ? part / whole : 0);
+  const { replica, slo } = scenario.services[report.target];
+  const { pricePerHour } = replica;
+  const { latency, elasticity } = report;
   const replicaHours = report.replicaMs / HOUR_MS;
   return {
     name,
@@ -26,7 +27,42 @@ export function summariseService(report: ServiceReport, { scenario, targets }: R
     droppedShare: share(report.droppedRequests, report.requests),
     scaleUps: report.scaleUps,
     scaleDowns: report.scaleDowns,
+    latency: latency && Number.isFinite(latency.meanMs) ? summariseLatency(latency) : null,
+    slo:
+      latency && slo
+        ? {
+            latencySeconds: slo.latency / SECOND_MS,
+            /** Requests that were too slow, or dropped. */
+            missedShare: share(latency.slowRequests + report.droppedRequests, report.requests),
+            outsideTimeShare: share(latency.outsideMs, report.measuredMs),
+          }
+        : null,
+    elasticity: elasticity ? summariseElasticity(elasticity, report.measuredMs) : null,
   };
+}
+
+function summariseLatency({ meanMs, p50Ms, p95Ms, p99Ms }: Latency) {
+  return {
+    meanSeconds: meanMs / SECOND_MS,
+    p50Seconds: p50Ms / SECOND_MS,
+    p95Seconds: p95Ms / SECOND_MS,
+    p99Seconds: p99Ms / SECOND_MS,
+  };
+}
+
+/** SPEC's metrics. An accuracy is a mean number of replicas. */
+function summariseElasticity(totals: Elasticity, measuredMs: number) {
+  return {
+    underAccuracy: share(totals.shortReplicaMs, measuredMs),
+    overAccuracy: share(totals.spareReplicaMs, measuredMs),
+    underTimeShare: share(totals.shortMs, measuredMs),
+    overTimeShare: share(totals.spareMs, measuredMs),
+    jitterPerMinute: share(totals.extraChanges, measuredMs / MINUTE_MS),
+  };
+}
+
+function share(part: number, whole: number): number {
+  return whole > 0 ? part / whole : 0;
 }
 
 export function serviceFacts(service: ServiceSummary): NonNullable<Section['facts']> {
@@ -41,6 +77,22 @@ export function serviceFacts(service: ServiceSummary): NonNullable<Section['fact
     ['Dropped', `${formatShare(service.droppedShare)} of ${load}`],
     ['Scaling actions', `${formatNumber(service.scaleUps)} up, ${formatNumber(service.scaleDowns)} down`],
   ];
+  const { latency, slo, elasticity } = service;
+  if (latency) {
+    const [p50, p95, p99] = [latency.p50Seconds, latency.p95Seconds, latency.p99Seconds].map(formatSeconds);
+    facts.push(['Latency', `${p50} median, ${p95} at p95, ${p99} at p99`]);
+  }
+  if (slo) {
+    const outside = `${formatShare(slo.missedShare)} of ${load}, ${formatShare(slo.outsideTimeShare)} of the time`;
+    facts.push([`Outside the ${formatSeconds(slo.latencySeconds)} SLO`, outside]);
+  }
+  if (elasticity) {
+    const { overAccuracy, underAccuracy } = elasticity;
+    facts.push([
+      'Against need',
+      `${formatNumber(overAccuracy)} replicas spare and ${formatNumber(underAccuracy)} short, on average`,
+    ]);
+  }
   if (service.cost !== null) facts.push(['Cost', formatMoney(service.cost)]);
   return facts;
 }

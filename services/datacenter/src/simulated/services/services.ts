@@ -1,6 +1,5 @@
 import { Heap, NEVER } from '@cloudtick/kernel';
 import type { ActorContext, Command, ServiceReport, TargetReadings, Track } from '@cloudtick/protocol';
-import { demandKey } from '@cloudtick/scenario';
 import type { Tenant } from '../decisions.ts';
 import type { Request } from '../requests.ts';
 import { Event, type World } from '../world.ts';
@@ -16,13 +15,14 @@ export class Services implements Tenant {
   private readonly readings: TargetReadings;
 
   constructor(
-    { state: root, spec, shard, series }: ActorContext,
+    context: ActorContext,
     private readonly world: World,
   ) {
-    const state = root.part('services');
+    const { spec, shard } = context;
+    const state = context.state.part('services');
     for (const index of spec.scenario.services.keys()) {
       if (spec.targets[index].shard !== shard) continue;
-      this.byTarget[index] = new SimulatedService(state.part(index), world, spec, index, series[demandKey(index)]);
+      this.byTarget[index] = new SimulatedService(state.part(index), world, context, index);
     }
     this.all = Object.values(this.byTarget);
     const count = this.all.length;
@@ -42,6 +42,7 @@ export class Services implements Tenant {
       ready: new Int32Array(count),
       replicas: new Int32Array(count),
       backlog: new Float64Array(count),
+      further: SimulatedService.furtherReadings(this.all),
     };
   }
 
