@@ -40,7 +40,7 @@ export async function prepareJobs(
     const model = like === undefined ? undefined : ((await readJobs(preparation, jobs, like, false, false)) as Trace);
     if (like !== undefined) jobs.generate.like = preparation.source.resolvePath(like);
     const workload = generateWorkload(preparation, jobs.generate, model);
-    settleDatacenters(preparation, () => ({ hosts: datacenterFor(workload).hosts }), 'sized to the generated jobs');
+    settleDatacenters(preparation, () => datacenterFor(workload), 'sized to the generated jobs');
     return whole(preparation, jobs, workload, false);
   }
   const trace = await readJobs(

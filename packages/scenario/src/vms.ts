@@ -62,6 +62,13 @@ export const migration = z.strictObject({
 export type VmPool = z.output<typeof vmPool>;
 export type Migration = z.output<typeof migration>;
 
+/** What one VM of a pool, or one host of a group, costs. */
+export function hourlyPrice(
+  group: Partial<Pick<VmPool, 'spot' | 'pricePerHour' | 'spotPricePerHour'>>,
+): number | undefined {
+  return group.spot ? group.spotPricePerHour : group.pricePerHour;
+}
+
 /** The policy that is shown each node and each waiting request, and not only totals. */
 export const NODE_AWARE_SCALER = 'cluster-autoscaler';
 

@@ -27,12 +27,17 @@ export function summariseJobs(shards: JobTotals[]) {
     meanParentWaitSeconds: mean(sum('parentWaitMs') / SECOND_MS, sum('started')),
     meanBoundedSlowdown: mean(sum('boundedSlowdown'), sum('completed')),
     preemptions: sum('preemptions'),
+    retries: sum('retries'),
+    evictions: sum('evictions'),
   };
 }
 
 export function jobFacts(jobs: JobsSummary): NonNullable<Section['facts']> {
   const forParents = jobs.meanParentWaitSeconds ? ` (${formatSeconds(jobs.meanParentWaitSeconds)} for parents)` : '';
-  return [
+  const setbacks = Object.entries({ preempted: jobs.preemptions, retried: jobs.retries, evicted: jobs.evictions })
+    .filter(([, count]) => count > 0)
+    .map(([what, count]) => `${formatNumber(count)} ${what}`);
+  const facts: [string, string][] = [
     ['Completed', `${formatNumber(jobs.completed)} of ${formatNumber(jobs.submitted)}`],
     ...Object.entries(jobs.reasons).map(([reason, count]): [string, string] => [
       'Not completed',
@@ -43,4 +48,5 @@ export function jobFacts(jobs: JobsSummary): NonNullable<Section['facts']> {
     ['Longest wait', formatSeconds(jobs.maxWaitSeconds)],
     ['Mean bounded slowdown', formatNumber(jobs.meanBoundedSlowdown)],
   ];
+  return setbacks.length > 0 ? [...facts, ['Instances', setbacks.join(', ')]] : facts;
 }

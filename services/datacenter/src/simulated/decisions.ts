@@ -12,6 +12,8 @@ export interface Tenant {
   started(request: Request): void;
   /** Must call `relocate`, which changes the request's node. */
   move(request: Request, relocate: () => void): void;
+  /** Its node is going away. The tenant gives up the room, and asks for more if it still wants any. */
+  evict?(request: Request): void;
 }
 
 /** Checks each of the scheduler's decisions against the datacenter's own books, and carries it out. */
@@ -20,6 +22,7 @@ export class DecisionApplier {
     private readonly world: World,
     private readonly jobs: Jobs,
     private readonly services: Tenant,
+    private readonly vms: Tenant | undefined,
   ) {}
 
   readonly apply = (decisions: Decisions): void => {
@@ -92,7 +95,8 @@ export class DecisionApplier {
 
   private openNode(request: Request, id: number): Node {
     const node = this.world.machines.nodes[id];
-    return node?.role === NodeRole.WORKER ? node : this.refuse(request, `node ${id} does not take it`);
+    const role = request.kind === RequestKind.VM ? NodeRole.HYPERVISOR : NodeRole.WORKER;
+    return node?.role === role ? node : this.refuse(request, `node ${id} does not take it`);
   }
 
   private leaveQueue(request: Request): void {
@@ -101,7 +105,8 @@ export class DecisionApplier {
   }
 
   private tenantOf(request: Request): Tenant {
-    return request.kind === RequestKind.REPLICA ? this.services : this.jobs;
+    if (isTask(request)) return this.jobs;
+    return request.kind === RequestKind.REPLICA ? this.services : (this.vms as Tenant);
   }
 
   private expect(request: Request, phase: Phase): void {

@@ -12,6 +12,8 @@ export class Exchange {
   constructor(
     state: State,
     private readonly intervalMs: number | undefined,
+    /** Whether the scheduler must hear of each end at once, even with nothing to decide. */
+    private readonly reportsEnds: boolean,
   ) {
     this.changes = state.keep('changes', noChanges);
     this.status = state.keep('status', () => ({
@@ -86,7 +88,7 @@ export class Exchange {
   dueMs(nowMs: number): number {
     const { ended, nodes, submitted } = this.changes;
     const mayPlaceOthers = this.status.waitingOthers > 0 && (ended.count + submitted.count > 0 || nodes);
-    return mayPlaceOthers ? nowMs : this.tasksDueMs(nowMs);
+    return mayPlaceOthers || (this.reportsEnds && ended.count > 0) ? nowMs : this.tasksDueMs(nowMs);
   }
 
   /** Completes the batch for sending. */

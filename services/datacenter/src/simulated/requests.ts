@@ -10,16 +10,18 @@ export enum Phase {
   /** The scheduler's to place. */
   WAITING,
   RUNNING,
+  /** Its parents have ended, and it waits out the lag after them. */
+  LAGGING,
 }
 
 export const NOT_YET = -1;
 
-/** Something that needs room: an instance of a task, or a replica. */
+/** Something that needs room: an instance of a task, a replica or a VM. */
 export interface Request extends Claim<Node> {
   id: number;
   kind: RequestKind;
   phase: Phase;
-  /** A task's row in the workload, or a replica's target. */
+  /** A task's row in the workload, a replica's target, or a VM's pool. */
   owner: number;
   instance: number;
   tags: Tags | undefined;

@@ -1,50 +1,99 @@
 import { reserve, type State } from '@cloudtick/kernel';
 import { InstanceStatus, type Instances } from '@cloudtick/protocol';
-import { nodeIdOf, Phase, type Request } from '../requests.ts';
+import { meanShare } from '@cloudtick/scenario/usage';
+import { NO_HOST, speedOf } from '../machines/machines.ts';
+import { nodeIdOf, type Request } from '../requests.ts';
 import type { World } from '../world.ts';
+import type { Attempt } from './attempts.ts';
+import { profileOf, traitsOf } from './traits.ts';
 
-/** One row for each attempt to run an instance, for runs that ask for it. */
+/** One row for each stretch that an instance runs on a node, and for each that never does. */
 export class InstanceLog {
   readonly rows: Instances;
-  /** When each running request's present attempt began, by id. */
-  private readonly startMs: Record<number, number>;
+  /** The ledger's totals for each running request when it began, by id. */
+  private readonly charged: Map<number, { energyKwh: number; cost: number }>;
 
   constructor(
     state: State,
     private readonly world: World,
   ) {
-    this.startMs = state.keep('startMs', () => ({}));
+    const whole = () => new Int32Array(0);
+    const real = () => new Float64Array(0);
+    this.charged = state.keep('charged', () => new Map());
     this.rows = state.keep('rows', () => ({
       count: 0,
-      task: new Int32Array(0),
-      instance: new Int32Array(0),
-      status: new Int32Array(0),
-      node: new Int32Array(0),
-      submitMs: new Float64Array(0),
-      startMs: new Float64Array(0),
-      endMs: new Float64Array(0),
-      cpuMillis: new Int32Array(0),
+      task: whole(),
+      instance: whole(),
+      attempt: whole(),
+      status: whole(),
+      node: whole(),
+      group: whole(),
+      vm: whole(),
+      host: whole(),
+      submitMs: real(),
+      startMs: real(),
+      endMs: real(),
+      cpuMillis: whole(),
+      usedCpuMillis: whole(),
+      usedMemoryMib: whole(),
+      usedGpuMillis: whole(),
+      usedDiskMib: whole(),
+      energyKwh: world.occupancy?.ledger && real(),
+      cost: world.occupancy?.ledger && real(),
     }));
   }
 
-  started(request: Request): void {
-    this.startMs[request.id] = this.world.clock.nowMs;
+  began(request: Request): void {
+    const totals = this.world.occupancy?.ledger?.book(request, 0, this.world.clock.nowMs);
+    if (totals) this.charged.set(request.id, totals);
   }
 
   /** Call it while the request still holds its room. */
-  add(request: Request, status: InstanceStatus, instance = request.instance): void {
+  ran(request: Request, { number, startMs, doneMs, usageOffset }: Attempt, status: InstanceStatus): void {
     const { rows } = this;
-    const { clock } = this.world;
-    const ran = request.phase === Phase.RUNNING;
+    const { clock, machines, occupancy } = this.world;
+    const { node, runtimeMs } = request;
+    const row = this.neverRan(request, status, request.instance);
+    rows.attempt[row] = number;
+    rows.node[row] = nodeIdOf(request);
+    rows.startMs[row] = startMs;
+    if (status !== InstanceStatus.RUNNING) rows.endMs[row] = clock.nowMs;
+    if (node && (request.parts?.length ?? 1) === 1) {
+      rows.group[row] = node.group;
+      rows.vm[row] = machines.guestOf(node)?.vm ?? -1;
+      rows.host[row] = machines.hostOf(node);
+    }
+
+    const profile = profileOf(request);
+    const from = doneMs / (runtimeMs || 1);
+    const to = (doneMs + (clock.nowMs - startMs) * speedOf(request)) / (runtimeMs || 1);
+    const cpuShare = profile ? meanShare(profile.cpu, usageOffset, from, to) : traitsOf(request).cpuShare;
+    rows.usedCpuMillis[row] = 0.5 + request.cpuMillis * cpuShare;
+    rows.usedMemoryMib[row] =
+      0.5 + request.memoryMib * (profile ? meanShare(profile.memory, usageOffset, from, to) : 1);
+    rows.usedGpuMillis[row] = 0.5 + request.gpuMillis * (profile ? meanShare(profile.gpu, usageOffset, from, to) : 1);
+    rows.usedDiskMib[row] = 0.5 + request.diskMib * (profile ? meanShare(profile.disk, usageOffset, from, to) : 1);
+
+    const after = occupancy?.ledger?.book(request, 0, clock.nowMs);
+    const before = after && this.charged.get(request.id);
+    if (!after || !before || !rows.energyKwh || !rows.cost) return;
+    rows.energyKwh[row] = after.energyKwh - before.energyKwh;
+    rows.cost[row] = after.cost - before.cost;
+  }
+
+  /** Returns the new row. */
+  neverRan(request: Request, status: InstanceStatus, instance: number): number {
+    const { rows } = this;
     const row = rows.count++;
     if (row === rows.task.length) reserve(rows, row + 1);
     rows.task[row] = request.owner;
     rows.instance[row] = instance;
     rows.status[row] = status;
-    rows.node[row] = nodeIdOf(request);
+    rows.node[row] = rows.group[row] = rows.vm[row] = -1;
+    rows.host[row] = NO_HOST;
     rows.submitMs[row] = request.submitMs;
-    rows.startMs[row] = ran ? this.startMs[request.id] : Number.NaN;
-    rows.endMs[row] = ran && status !== InstanceStatus.RUNNING ? clock.nowMs : Number.NaN;
+    rows.startMs[row] = rows.endMs[row] = Number.NaN;
     rows.cpuMillis[row] = request.cpuMillis;
+    return row;
   }
 }

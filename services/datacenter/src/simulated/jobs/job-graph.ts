@@ -1,12 +1,13 @@
 import { type State, withRoom } from '@cloudtick/kernel';
 import type { Tasks } from '@cloudtick/protocol';
 import type { Request } from '../requests.ts';
-import { PARENT_LOST, type Setback, type Tally } from './tally.ts';
+import { FAILED, PARENT_FAILED, PARENT_LOST, type Setback, type Tally } from './tally.ts';
 
+/** How a task ended. A fate above OPEN is 1 more than the time when it completed. */
 enum Fate {
-  OPEN,
-  COMPLETED,
+  FAILED = -2,
   LOST,
+  OPEN,
 }
 
 interface LiveJob {
@@ -23,6 +24,9 @@ interface LiveTask {
   /** The request that stands for all its instances while it waits for parents. */
   request: Request;
   parentsLeft: number;
+  /** How long after its last parent it may start, and when that is by those that have ended. */
+  lagMs: number;
+  freeMs: number;
   instancesLeft: number;
   setback?: Setback;
 }
@@ -32,6 +36,8 @@ export interface Launcher {
   /** Submits all instances, or says why none can run. */
   launch(request: Request, instances: number): Setback | undefined;
   abandon(request: Request, instances: number): void;
+  /** Calls `resume` at that time. */
+  holdUntil(request: Request, timeMs: number): void;
 }
 
 /** Follows jobs that have several tasks, instances or parents, and releases each task when its parents are done. */
@@ -44,7 +50,7 @@ export class JobGraph {
     private readonly launcher: Launcher,
   ) {
     this.graph = state.keep('graph', () => ({
-      fate: new Uint8Array(0),
+      fate: new Float64Array(0),
       jobs: new Map<number, LiveJob>(),
       tasks: new Map<number, LiveTask>(),
       children: new Map<number, number[]>(),
@@ -66,11 +72,12 @@ export class JobGraph {
       this.tally.submitted();
     }
     const instancesLeft = table.instances?.[row] ?? 1;
-    const live: LiveTask = { job, request, parentsLeft: 0, instancesLeft, setback: undefined };
+    const lagMs = table.lagMs?.[row] ?? 0;
+    const live: LiveTask = { job, request, parentsLeft: 0, lagMs, freeMs: 0, instancesLeft, setback: undefined };
     tasks.set(task, live);
     for (const parent of parents) {
-      if (fate[parent] === Fate.LOST) live.setback = PARENT_LOST;
-      else if (fate[parent] !== Fate.COMPLETED) {
+      if (fate[parent]) inherit(live, fate[parent]);
+      else {
         live.parentsLeft++;
         const siblings = children.get(parent);
         if (siblings) siblings.push(task);
@@ -78,6 +85,16 @@ export class JobGraph {
       }
     }
     if (live.parentsLeft === 0 && !this.release(live, nowMs)) this.end(task, nowMs);
+  }
+
+  /** The task has waited out its lag. */
+  resume(task: number, nowMs: number): void {
+    if (!this.release(this.task(task), nowMs)) this.end(task, nowMs);
+  }
+
+  /** How many instances the request of a task that has not been launched stands for. */
+  instancesOf(task: number): number {
+    return this.task(task).instancesLeft;
   }
 
   instanceStarted(task: number, nowMs: number): void {
@@ -95,6 +112,10 @@ export class JobGraph {
 
   /** False if the task ends here without running. */
   private release(live: LiveTask, nowMs: number): boolean {
+    if (live.freeMs > nowMs && !live.setback) {
+      this.launcher.holdUntil(live.request, live.freeMs);
+      return true;
+    }
     const job = this.jobOf(live);
     if (Number.isNaN(job.readyMs) && !live.setback) job.readyMs = nowMs;
     live.setback ??= this.launcher.launch(live.request, live.instancesLeft);
@@ -110,11 +131,11 @@ export class JobGraph {
       const live = this.task(task);
       graph.tasks.delete(task);
       graph.fate = withRoom(graph.fate, task + 1);
-      graph.fate[task] = live.setback ? Fate.LOST : Fate.COMPLETED;
+      graph.fate[task] = fateOf(live, nowMs);
       this.leaveJob(live, nowMs);
       for (const child of graph.children.get(task) ?? []) {
         const waiting = this.task(child);
-        if (live.setback) waiting.setback = PARENT_LOST;
+        inherit(waiting, graph.fate[task]);
         if (--waiting.parentsLeft === 0 && !this.release(waiting, nowMs)) ending.push(child);
       }
       graph.children.delete(task);
@@ -137,4 +158,15 @@ export class JobGraph {
   private jobOf(live: LiveTask): LiveJob {
     return this.graph.jobs.get(live.job) as LiveJob;
   }
+}
+
+/** Setbacks are compared by their reason, because a snapshot holds copies of them. */
+function fateOf({ setback }: LiveTask, nowMs: number): number {
+  if (!setback) return nowMs + 1;
+  return setback.reason === FAILED.reason || setback.reason === PARENT_FAILED.reason ? Fate.FAILED : Fate.LOST;
+}
+
+function inherit(child: LiveTask, parentFate: number): void {
+  if (parentFate > Fate.OPEN) child.freeMs = Math.max(child.freeMs, parentFate - 1 + child.lagMs);
+  else child.setback ??= parentFate === Fate.FAILED ? PARENT_FAILED : PARENT_LOST;
 }

@@ -6,13 +6,18 @@ import type { Tenant } from '../decisions.ts';
 import { speedOf } from '../machines/machines.ts';
 import { isTask, NOT_YET, nodeIdOf, Phase, type Request } from '../requests.ts';
 import { Event, type World } from '../world.ts';
+import { Attempts, type Timetable } from './attempts.ts';
 import { InstanceLog } from './instance-log.ts';
 import { Intake } from './intake.ts';
 import { JobGraph, type Launcher } from './job-graph.ts';
 import { type Setback, Tally, TOO_BIG, TURNED_AWAY } from './tally.ts';
+import { hasTraits, readTraits } from './traits.ts';
 
-/** Runs task instances, from their arrival to their end, each at its exact time. */
-export class Jobs implements Tenant, Launcher {
+/**
+ * Runs task instances, from their arrival to their end, each at its exact time. A plain instance only takes
+ * its cores for its run time; wherever more can happen to one, `attempts` takes over while it is placed.
+ */
+export class Jobs implements Tenant, Launcher, Timetable {
   readonly intake: Intake;
   readonly tally: Tally;
   readonly log: InstanceLog | undefined;
@@ -21,12 +26,15 @@ export class Jobs implements Tenant, Launcher {
   private readonly queueLength: Gauge;
   private readonly kind: RequestKind;
   private readonly due: Request[] = [];
+  private readonly status;
+  private attempts: Attempts | undefined;
 
   constructor(
-    state: State,
+    private readonly state: State,
     private readonly world: World,
-    { scenario, recordInstances, tasksSpanNodes }: RunSpec,
+    private readonly spec: RunSpec,
   ) {
+    const { scenario, recordInstances, tasksSpanNodes } = spec;
     this.intake = new Intake(state.part('intake'), scenario.jobs !== undefined);
     this.tally = new Tally(state.part('tally'));
     this.log = recordInstances ? new InstanceLog(state.part('log'), world) : undefined;
@@ -34,6 +42,16 @@ export class Jobs implements Tenant, Launcher {
     this.completions = new EventQueue(state.part('completions'));
     this.queueLength = new Gauge(state.part('queue'), bucketsFor(scenario.datacenters.length));
     this.kind = tasksSpanNodes ? RequestKind.SPANNING_TASK : RequestKind.TASK;
+    this.status = state.keep('status', () => ({ hasTraits: false }));
+    this.attempts = this.status.hasTraits || recordInstances || world.occupancy ? this.newAttempts() : undefined;
+  }
+
+  /** All batches have the same columns, so the first tells whether the tasks are plain. */
+  supply(batch: TaskBatch): void {
+    this.intake.supply(batch);
+    if (!hasTraits(batch.tasks)) return;
+    this.status.hasTraits = true;
+    this.attempts ??= this.newAttempts();
   }
 
   get ended(): boolean {
@@ -56,12 +74,13 @@ export class Jobs implements Tenant, Launcher {
     const count = this.gatherDue(nowMs);
     for (let index = 0; index < count; index++) {
       const request = due[index];
-      if (request.phase !== Phase.RUNNING) continue;
-      world.record(Event.TASK_COMPLETED, request.owner, request.instance);
-      this.log?.add(request, InstanceStatus.COMPLETED);
-      this.vacate(request);
-      if (!world.machines.isUnlimited) world.exchange.ended(request);
-      this.retire(request);
+      if (this.attempts !== undefined) this.wake(request, this.attempts, nowMs);
+      else if (request.phase === Phase.RUNNING) {
+        world.record(Event.TASK_COMPLETED, request.owner, request.instance);
+        this.vacate(request);
+        if (!world.machines.isUnlimited) world.exchange.ended(request);
+        this.retire(request);
+      }
     }
   };
 
@@ -70,7 +89,7 @@ export class Jobs implements Tenant, Launcher {
     const { intake } = this;
     const { batch } = intake;
     if (batch === undefined) return;
-    const isTagged = hasTags(batch.tasks);
+    const isTagged = this.status.hasTraits || hasTags(batch.tasks);
     while (intake.nextMs <= nowMs) {
       this.admit(batch, intake.row, isTagged, nowMs);
       intake.advance(batch);
@@ -89,56 +108,104 @@ export class Jobs implements Tenant, Launcher {
   abandon(request: Request, instances: number): void {
     const { requests } = this.world;
     this.world.record(Event.TASK_REJECTED, request.owner, instances);
-    for (let instance = 0; instance < instances; instance++) this.log?.add(request, InstanceStatus.REJECTED, instance);
+    for (let instance = 0; instance < instances; instance++)
+      this.log?.neverRan(request, InstanceStatus.REJECTED, instance);
     requests.close(request);
   }
 
+  holdUntil(request: Request, timeMs: number): void {
+    request.phase = Phase.LAGGING;
+    this.wakeAt(request, timeMs);
+  }
+
+  submit(request: Request): void {
+    const { machines, exchange, occupancy } = this.world;
+    if (machines.isUnlimited) this.started(request);
+    else exchange.submit(request);
+    occupancy?.queue(request);
+  }
+
   readonly started = (request: Request): void => {
-    const { world } = this;
-    const { nowMs } = world.clock;
-    const task = request.owner;
-    world.record(Event.TASK_STARTED, task, nodeIdOf(request));
+    this.world.record(Event.TASK_STARTED, request.owner, nodeIdOf(request));
     request.phase = Phase.RUNNING;
-    if (request.firstStartMs === NOT_YET) {
-      request.firstStartMs = unboxed(nowMs);
-      if (this.graph.has(task)) this.graph.instanceStarted(task, nowMs);
-      else this.tally.started(nowMs - request.submitMs, 0);
+    if (this.attempts !== undefined) this.attempts.start(request);
+    else {
+      this.began(request);
+      this.run(request, request.runtimeMs);
     }
-    this.run(request, request.runtimeMs);
+  };
+
+  readonly began = (request: Request): void => {
+    if (request.firstStartMs !== NOT_YET) return;
+    const { nowMs } = this.world.clock;
+    request.firstStartMs = unboxed(nowMs);
+    if (this.graph.has(request.owner)) this.graph.instanceStarted(request.owner, nowMs);
+    else this.tally.started(nowMs - request.submitMs, 0);
+  };
+
+  readonly wakeAt = (request: Request, timeMs: number): void => {
+    request.endMs = unboxed(timeMs);
+    this.completions.add(timeMs, request.id);
   };
 
   move(request: Request, relocate: () => void): void {
     const { world } = this;
-    const workLeftMs = (request.endMs - world.clock.nowMs) * speedOf(request);
-    this.log?.add(request, InstanceStatus.INTERRUPTED);
-    this.load(request, -1);
-    relocate();
+    if (this.attempts) this.attempts.move(request, relocate);
+    else {
+      const workLeftMs = (request.endMs - world.clock.nowMs) * speedOf(request);
+      this.load(request, -1);
+      relocate();
+      this.run(request, workLeftMs);
+    }
     world.record(Event.TASK_MOVED, request.owner, nodeIdOf(request));
-    this.run(request, workLeftMs);
   }
 
   preempt(request: Request): void {
-    const { world } = this;
-    world.record(Event.TASK_STOPPED, request.owner, 0);
-    this.log?.add(request, InstanceStatus.INTERRUPTED);
-    this.tally.preempted();
-    this.vacate(request);
+    this.world.record(Event.TASK_STOPPED, request.owner, 0);
+    this.tally.count('preemptions');
+    if (this.attempts) this.attempts.preempt(request);
+    else this.vacate(request);
+    request.endMs = NOT_YET;
+  }
+
+  evict(request: Request): void {
+    this.attempts?.evict(request);
   }
 
   reject(request: Request): void {
     this.world.record(Event.TASK_REJECTED, request.owner, 1);
-    this.log?.add(request, InstanceStatus.REJECTED);
+    this.world.occupancy?.dequeue(request);
+    this.log?.neverRan(request, InstanceStatus.REJECTED, request.instance);
     this.retire(request, TURNED_AWAY);
   }
 
   /** Logs the instances that the end of the run cuts short, and returns the timeline. */
   finish(endMs: number): Track[] {
-    for (const request of this.log ? this.world.requests.byId : []) {
-      if (request.phase === Phase.FREE || !isTask(request)) continue;
-      const status = request.phase === Phase.RUNNING ? InstanceStatus.RUNNING : InstanceStatus.WAITING;
-      this.log?.add(request, status);
+    const { log, attempts, graph } = this;
+    for (const request of log ? this.world.requests.byId : []) {
+      const { phase, owner, instance } = request;
+      if (phase === Phase.FREE || !isTask(request)) continue;
+      const attempt = phase === Phase.RUNNING ? attempts?.of(request) : undefined;
+      if (attempt && attempt.startMs >= 0) log?.ran(request, attempt, InstanceStatus.RUNNING);
+      else {
+        const instances = phase === Phase.HELD || phase === Phase.LAGGING ? graph.instancesOf(owner) : 1;
+        for (let index = 0; index < instances; index++)
+          log?.neverRan(request, InstanceStatus.WAITING, instance + index);
+      }
     }
     return [{ name: 'waitingTasks', subject: this.world.name, ...this.queueLength.finish(endMs) }];
+  }
+
+  private newAttempts(): Attempts {
+    return new Attempts(this.state.part('attempts'), this.world, this.spec, this, this.tally, this.log);
+  }
+
+  private wake(request: Request, attempts: Attempts, nowMs: number): void {
+    // A stale event may fall on the same instant as the real one.
+    if (request.endMs !== nowMs) return;
+    request.endMs = NOT_YET;
+    if (request.phase === Phase.LAGGING) this.graph.resume(request.owner, nowMs);
+    else attempts.due(request);
   }
 
   /**
@@ -154,7 +221,7 @@ export class Jobs implements Tenant, Launcher {
     for (let index = 0; index < count; index++) {
       const request = due[index];
       // The event of an instance that was since stopped or moved is stale.
-      if (request.endMs === nowMs && request.phase === Phase.RUNNING) due[kept++] = request;
+      if (request.endMs === nowMs && request.phase >= Phase.RUNNING) due[kept++] = request;
     }
     return kept;
   };
@@ -167,7 +234,7 @@ export class Jobs implements Tenant, Launcher {
     request.runtimeMs = unboxed(tasks.runtimeMs[row]);
     request.estimateMs = unboxed((tasks.estimateMs ?? tasks.runtimeMs)[row]);
     readResources(tasks, row, request);
-    if (isTagged) request.tags = readTags(tasks, row);
+    if (isTagged) request.tags = this.status.hasTraits ? readTraits(tasks, row) : readTags(tasks, row);
 
     if (batch.dependencies || tasks.job || tasks.instances) {
       this.graph.add(task, request, tasks, row, this.intake.parents(batch), nowMs);
@@ -180,18 +247,8 @@ export class Jobs implements Tenant, Launcher {
     this.tally.lost(setback, false);
   };
 
-  private submit(request: Request): void {
-    if (this.world.machines.isUnlimited) this.started(request);
-    else this.world.exchange.submit(request);
-  }
-
   private readonly run = (request: Request, workMs: number): void => {
-    const { clock } = this.world;
-    const speed = speedOf(request);
-    const endMs = clock.nowMs + Math.floor(workMs / speed + 0.5);
-    request.endMs = unboxed(endMs);
-    this.completions.add(endMs, request.id);
-    this.log?.started(request);
+    this.wakeAt(request, this.world.clock.nowMs + Math.floor(workMs / speedOf(request) + 0.5));
     this.load(request, 1);
   };
 
@@ -207,7 +264,7 @@ export class Jobs implements Tenant, Launcher {
   };
 
   /** The instance is over for good. */
-  private readonly retire = (request: Request, setback?: Setback): void => {
+  readonly retire = (request: Request, setback?: Setback): void => {
     const { requests, clock } = this.world;
     const task = request.owner;
     const startMs = request.firstStartMs;

@@ -13,6 +13,9 @@ export interface Setback {
 export const TOO_BIG: Setback = { status: 'rejected', reason: 'too big for any machine' };
 export const TURNED_AWAY: Setback = { status: 'rejected', reason: 'turned away by the scheduler' };
 export const PARENT_LOST: Setback = { status: 'rejected', reason: 'a parent did not complete' };
+export const PARENT_FAILED: Setback = { status: 'rejected', reason: 'a job that it depends on used up its retries' };
+export const FAILED: Setback = { status: 'failed', reason: 'failed, and used up its retries' };
+export const OUT_OF_RESTARTS: Setback = { status: 'failed', reason: 'lost its machine too often' };
 
 /** Counts jobs by how they ended, and sums their waits. */
 export class Tally {
@@ -33,6 +36,8 @@ export class Tally {
       boundedSlowdown: 0,
       makespanMs: 0,
       preemptions: 0,
+      retries: 0,
+      evictions: 0,
     }));
   }
 
@@ -57,8 +62,8 @@ export class Tally {
     if (waitMs > totals.maxWaitMs) totals.maxWaitMs = waitMs;
   }
 
-  preempted(): void {
-    this.totals.preemptions++;
+  count(event: 'preemptions' | 'retries' | 'evictions'): void {
+    this.totals[event]++;
   }
 
   completed(submitMs: number, startMs: number, nowMs: number): void {

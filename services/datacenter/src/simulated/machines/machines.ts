@@ -1,9 +1,10 @@
 import { fits, partOf, type Resources, type Room, resources } from '@cloudtick/capacity';
 import type { State } from '@cloudtick/kernel';
 import { NodeRole } from '@cloudtick/protocol';
-import { type HostGroup, LIMITS } from '@cloudtick/scenario';
+import { type Datacenter, hasMachines, LIMITS, powerCurve, workerGroups } from '@cloudtick/scenario';
 import type { Request } from '../requests.ts';
 
+/** A host or a VM. */
 export interface Node extends Room {
   role: NodeRole;
   group: number;
@@ -12,42 +13,66 @@ export interface Node extends Room {
   wattsPerMillicore: number;
 }
 
-/** The hosts of a datacenter, numbered in the order of the scenario. With none, capacity is unlimited. */
+export const NO_HOST = -1;
+
+/**
+ * The nodes of a datacenter: its hosts, numbered in the order of the scenario, and then places for VMs.
+ * With no machines at all, capacity is unlimited.
+ */
 export class Machines {
   readonly nodes: Node[];
+  readonly hostCount: number;
   readonly isUnlimited: boolean;
-  /** The capacity of one host of each group. */
+  /** The VM in each place, by its id less `hostCount`. */
+  private readonly guests: { vm: number; host: number }[];
+  /** The capacity of one node of each group that runs tasks, and how many of them there can be. */
   private readonly shapes: Resources[];
+  private readonly counts: number[];
 
-  constructor(
-    state: State,
-    private readonly groups: readonly HostGroup[],
-  ) {
-    this.isUnlimited = groups.length === 0;
-    this.shapes = groups.map(capacityOf);
+  constructor(state: State, datacenter: Datacenter) {
+    const workers = workerGroups(datacenter).filter(({ count }) => count > 0);
+    this.isUnlimited = !hasMachines(datacenter);
+    this.hostCount = datacenter.hosts.reduce((sum, { count }) => sum + count, 0);
+    this.shapes = workers.map((group) => capacityOf(group));
+    this.counts = workers.map(({ count }) => count);
+    this.guests = state.keep('guests', () => []);
     this.nodes = state.keep('nodes', () => {
       const nodes: Node[] = [];
-      for (const [group, hosts] of groups.entries()) {
-        const { count, speed, power, cpu } = hosts;
-        const wattsPerMillicore = power && cpu > 0 ? ((power.maxWatts ?? 0) - (power.idleWatts ?? 0)) / cpu : 0;
-        const capacity = this.shapes[group];
+      const role = datacenter.vms.length > 0 ? NodeRole.HYPERVISOR : NodeRole.WORKER;
+      for (const [group, hosts] of datacenter.hosts.entries()) {
+        const { count, speed, cpu } = hosts;
+        const [idleWatts, maxWatts] = powerCurve(hosts);
+        const wattsPerMillicore = cpu > 0 ? (maxWatts - idleWatts) / cpu : 0;
+        const capacity = capacityOf(hosts);
         for (let host = 0; host < count; host++) {
-          nodes.push({
-            id: nodes.length,
-            free: capacityOf(hosts),
-            role: NodeRole.WORKER,
-            group,
-            speed,
-            capacity,
-            wattsPerMillicore,
-          });
+          nodes.push({ id: nodes.length, free: capacityOf(hosts), role, group, speed, capacity, wattsPerMillicore });
         }
       }
       return nodes;
     });
   }
 
-  /** Whether the request would fit on one host of an empty datacenter. */
+  /** Adds a closed place for a VM. */
+  addPlace(group: number, capacity: Resources): Node {
+    const { nodes } = this;
+    const { cpuMillis, memoryMib, gpuMillis, diskMib } = capacity;
+    const free = resources(cpuMillis, memoryMib, gpuMillis, diskMib);
+    nodes.push({ id: nodes.length, free, role: NodeRole.CLOSED, group, speed: 1, capacity, wattsPerMillicore: 0 });
+    this.guests.push({ vm: -1, host: NO_HOST });
+    return nodes[nodes.length - 1];
+  }
+
+  /** Which VM is in this place, and on which host; nothing if the node is a host. */
+  guestOf({ id }: Node): { vm: number; host: number } | undefined {
+    return id < this.hostCount ? undefined : this.guests[id - this.hostCount];
+  }
+
+  /** The node itself, or the host beneath it, or NO_HOST in a cloud. */
+  hostOf(node: Node | undefined): number {
+    return node === undefined ? NO_HOST : (this.guestOf(node)?.host ?? node.id);
+  }
+
+  /** Whether the request would fit on one node of an empty datacenter. */
   couldHold(request: Request): boolean {
     const { shapes } = this;
     for (let group = 0; group < shapes.length; group++) if (fits(request, shapes[group])) return true;
@@ -56,9 +81,11 @@ export class Machines {
 
   /** Whether it would fit if spread over all of them. */
   couldHoldSpread(request: Request): boolean {
-    const usableCpu = this.groups.reduce(
-      (sum, { count, cpu }, group) =>
-        fits(partOf(request, Math.min(cpu, request.cpuMillis)), this.shapes[group]) ? sum + count * cpu : sum,
+    const usableCpu = this.shapes.reduce(
+      (sum, shape, group) =>
+        fits(partOf(request, Math.min(shape.cpuMillis, request.cpuMillis)), shape)
+          ? sum + this.counts[group] * shape.cpuMillis
+          : sum,
       0,
     );
     return usableCpu >= request.cpuMillis;
@@ -71,7 +98,16 @@ export function speedOf({ node, parts }: Request): number {
   return node === undefined ? 1 : node.speed;
 }
 
-function capacityOf({ cpu, memory = LIMITS.amount, gpu, disk = LIMITS.amount }: HostGroup): Resources {
+/** What a placed request holds, node by node. */
+export function holdingsOf(request: Request): { node: Node; amounts: Resources }[] {
+  return request.parts ?? (request.node ? [{ node: request.node, amounts: request }] : []);
+}
+
+/** `unstated` stands for memory or disk that the scenario leaves out. */
+export function capacityOf(
+  { cpu, memory, gpu = 0, disk }: { cpu: number; memory?: number; gpu?: number; disk?: number },
+  unstated: number = LIMITS.amount,
+): Resources {
   // Whole numbers that come out of floating-point arithmetic would slow every sum that they enter.
-  return resources(cpu | 0, memory | 0, gpu | 0, disk | 0);
+  return resources(cpu | 0, (memory ?? unstated) | 0, gpu | 0, (disk ?? unstated) | 0);
 }

@@ -1,30 +1,40 @@
 import { bucketsFor, Gauge, HOUR_MS, type State } from '@cloudtick/kernel';
 import type { DatacenterReport, Track } from '@cloudtick/protocol';
-import type { HostGroup } from '@cloudtick/scenario';
+import { type HostGroup, powerCurve } from '@cloudtick/scenario';
 import type { Node } from './machines.ts';
 
-/** Measures CPU use, energy and the cost of hosts. */
+export type MeterTotals = Pick<DatacenterReport, 'energyKwh' | 'carbonKg' | 'hostCost' | 'cpuUtilisation'>;
+
+/** Measures CPU use, energy and cost, of hosts that are always on and whose power is linear in their use. */
 export class Meter {
-  private readonly reading;
-  private readonly busyCores: Gauge;
-  private readonly watts: Gauge;
-  private readonly idleWatts: number;
+  protected readonly reading;
+  protected readonly busyCores: Gauge;
+  protected readonly watts: Gauge;
+  protected readonly idleWatts: number;
+  protected readonly pricePerHour: number;
 
   constructor(
     state: State,
-    private readonly groups: readonly HostGroup[],
+    protected readonly groups: readonly HostGroup[],
     datacenters: number,
   ) {
     this.reading = state.keep('reading', () => ({
       sinceMs: 0,
       busyMillis: 0,
+      /** Beyond what all the hosts draw when idle. */
       loadWatts: 0,
       busyMillisMs: 0,
       loadWattMs: 0,
     }));
     this.busyCores = new Gauge(state.part('busy'), bucketsFor(datacenters));
     this.watts = new Gauge(state.part('watts'), bucketsFor(datacenters));
-    this.idleWatts = this.sum(({ power }) => power?.idleWatts ?? 0);
+    this.idleWatts = this.sum((group) => powerCurve(group)[0]);
+    this.pricePerHour = this.sum((group) => group.pricePerHour ?? 0);
+  }
+
+  /** In millicores x ms. */
+  get busyTotal(): number {
+    return this.reading.busyMillisMs;
   }
 
   /** Adds CPU use on a node, or removes it if `cpuMillis` is negative. */
@@ -48,34 +58,44 @@ export class Meter {
     reading.sinceMs = nowMs;
   }
 
-  totals(endMs: number): Pick<DatacenterReport, 'energyKwh' | 'hostCost' | 'cpuUtilisation'> {
+  /** What the hosts have cost by then. */
+  costAt(nowMs: number): number {
+    return (this.pricePerHour * nowMs) / HOUR_MS;
+  }
+
+  totals(endMs: number): MeterTotals {
     const { reading } = this;
     const wattMs = this.idleWatts * endMs + reading.loadWattMs;
     const capacityMillisMs = this.sum(({ cpu }) => cpu) * endMs;
     return {
-      energyKwh: this.allHave('power') ? wattMs / HOUR_MS / 1000 : undefined,
-      hostCost: this.allHave('pricePerHour')
-        ? (this.sum((host) => host.pricePerHour ?? 0) * endMs) / HOUR_MS
-        : undefined,
+      energyKwh: this.allHave('power') ? tidy(wattMs / HOUR_MS / 1000) : undefined,
+      hostCost: this.allHave('pricePerHour') ? tidy(this.costAt(endMs)) : undefined,
       cpuUtilisation: capacityMillisMs > 0 ? reading.busyMillisMs / capacityMillisMs : undefined,
     };
   }
 
   tracks(subject: string, endMs: number): Track[] {
     const tracks = [{ name: 'busyCores', subject, ...this.busyCores.finish(endMs) }];
-    if (this.groups.length > 0) {
-      const cores = Float64Array.of(this.sum(({ cpu }) => cpu / 1000));
-      tracks.push({ name: 'cores', subject, count: 1, bucketMs: endMs, mean: cores, max: cores });
-    }
     if (this.allHave('power')) tracks.push({ name: 'watts', subject, ...this.watts.finish(endMs) });
     return tracks;
   }
 
-  private sum(perHost: (group: HostGroup) => number): number {
+  /** The hosts' cores, as a track. */
+  capacityTrack(subject: string, endMs: number): Track {
+    const cores = Float64Array.of(this.sum(({ cpu }) => cpu / 1000));
+    return { name: 'cores', subject, count: 1, bucketMs: endMs, mean: cores, max: cores };
+  }
+
+  protected sum(perHost: (group: HostGroup) => number): number {
     return this.groups.reduce((sum, group) => sum + group.count * perHost(group), 0);
   }
 
   private allHave(key: keyof HostGroup): boolean {
     return this.groups.length > 0 && this.groups.every((group) => group[key] !== undefined);
   }
+}
+
+/** Leaves off the digits that depend on the order in which a total was summed. */
+export function tidy(total: number): number {
+  return Number(total.toPrecision(11));
 }

@@ -5,6 +5,13 @@ import type { Service } from '@cloudtick/scenario';
 import { nodeIdOf, Phase, type Request } from '../requests.ts';
 import { Event, type World } from '../world.ts';
 
+interface Placed {
+  request: Request;
+  readyMs: number;
+  /** The CPU use that the meter counts for it. */
+  loadMillis: number;
+}
+
 /** One service's replicas: waiting for room, starting, or ready. */
 export class ReplicaSet {
   private readonly replicas;
@@ -22,12 +29,11 @@ export class ReplicaSet {
       ready: 0,
       /** How many are there from the start of the run, and so need no start-up. */
       warm: 0,
-      /** Oldest first, like the lists of requests. So the first `ready` of `placed` are the ready ones. */
+      /** This and `placed` are in the order of being ready, so the first `ready` of `placed` are. */
       starting: [] as { readyMs: number; count: number }[],
+      placed: [] as Placed[],
+      /** Oldest first. */
       waiting: new Set<Request>(),
-      placed: [] as Request[],
-      /** The CPU that the meter counts for each of `placed`. */
-      loads: [] as number[],
     }));
     const { cpu = 0, memory = 0 } = replica;
     const needsRoom = !world.machines.isUnlimited && cpu + memory > 0;
@@ -66,18 +72,34 @@ export class ReplicaSet {
     request.phase = Phase.RUNNING;
     world.record(Event.REPLICA_PLACED, this.target, nodeIdOf(request));
     replicas.waiting.delete(request);
-    replicas.placed.push(request);
-    replicas.loads.push(0);
-    this.boot(1);
+    const readyMs = this.boot(1, world.occupancy?.enter(request) ?? world.clock.nowMs);
+    const index = replicas.placed.findLastIndex((each) => each.readyMs <= readyMs) + 1;
+    replicas.placed.splice(index, 0, { request, readyMs, loadMillis: 0 });
   }
 
   move(request: Request, relocate: () => void): void {
-    const { meter } = this.world;
-    const load = this.replicas.loads[this.replicas.placed.indexOf(request)];
-    meter.load(request.node, -load);
+    const { meter, occupancy } = this.world;
+    const { loadMillis } = this.replicas.placed[this.indexOf(request)];
+    meter.load(request.node, -loadMillis);
+    occupancy?.leave(request);
     relocate();
-    meter.load(request.node, load);
+    occupancy?.enter(request);
+    meter.load(request.node, loadMillis);
     this.world.record(Event.REPLICA_PLACED, this.target, nodeIdOf(request));
+  }
+
+  /** The replica has lost its node. Another takes its place, once it has room and has started. */
+  evict(request: Request): void {
+    const { replicas } = this;
+    const index = this.indexOf(request);
+    const [evicted] = replicas.placed.splice(index, 1);
+    if (index < replicas.ready) replicas.ready--;
+    else {
+      const cohort = replicas.starting.findIndex(({ readyMs }) => readyMs === evicted.readyMs);
+      if (--replicas.starting[cohort].count === 0) replicas.starting.splice(cohort, 1);
+    }
+    this.vacate(evicted);
+    this.add(1);
   }
 
   readyDue(nowMs: number): void {
@@ -93,40 +115,44 @@ export class ReplicaSet {
   setUtilisation(share: number): void {
     const { placed, ready } = this.replicas;
     for (let index = 0; index < ready && index < placed.length; index++) {
-      this.setLoad(index, Math.round(share * placed[index].cpuMillis));
+      this.setLoad(placed[index], Math.round(share * placed[index].request.cpuMillis));
     }
   }
 
   private add(count: number): void {
     if (!this.needs) {
-      this.boot(count);
+      this.boot(count, this.world.clock.nowMs);
       return;
     }
-    const { requests, exchange, clock } = this.world;
+    const { requests, exchange, clock, occupancy } = this.world;
     for (let added = 0; added < count; added++) {
       const request = requests.open(RequestKind.REPLICA, this.target, clock.nowMs);
       request.estimateMs = NEVER;
       Object.assign(request, this.needs);
       exchange.submit(request);
+      occupancy?.queue(request);
       this.replicas.waiting.add(request);
     }
   }
 
-  private boot(count: number): void {
+  /** Starts replicas on nodes that are up at `upMs`, and returns when they are ready. */
+  private boot(count: number, upMs: number): number {
     const { replicas } = this;
-    const { nowMs } = this.world.clock;
-    const isWarm = nowMs === 0 && replicas.ready < replicas.warm;
-    const readyMs = nowMs + this.replica.startup;
-    const youngest = replicas.starting.at(-1);
-    if (isWarm) replicas.ready += count;
-    else if (youngest?.readyMs === readyMs) youngest.count += count;
-    else replicas.starting.push({ readyMs, count });
+    if (upMs === 0 && replicas.ready < replicas.warm) {
+      replicas.ready += count;
+      return 0;
+    }
+    const readyMs = upMs + this.replica.startup;
+    const index = replicas.starting.findLastIndex((cohort) => cohort.readyMs <= readyMs);
+    if (index >= 0 && replicas.starting[index].readyMs === readyMs) replicas.starting[index].count += count;
+    else replicas.starting.splice(index + 1, 0, { readyMs, count });
+    return readyMs;
   }
 
   private remove(count: number): void {
     const { replicas } = this;
     let left = count - this.withdraw(count);
-    for (let evicted = 0; this.needs && evicted < left; evicted++) this.evictYoungest();
+    for (let evicted = 0; this.needs && evicted < left; evicted++) this.vacate(replicas.placed.pop() as Placed);
     for (let cohort = replicas.starting.at(-1); cohort && left > 0; cohort = replicas.starting.at(-1)) {
       const cancelled = Math.min(left, cohort.count);
       left -= cancelled;
@@ -144,25 +170,29 @@ export class ReplicaSet {
     for (const request of youngest) {
       waiting.delete(request);
       this.world.exchange.withdraw(request);
+      this.world.occupancy?.dequeue(request);
       this.world.requests.close(request);
     }
     return youngest.length;
   }
 
-  private evictYoungest(): void {
-    const { placed, loads } = this.replicas;
-    const { exchange, requests } = this.world;
-    this.setLoad(placed.length - 1, 0);
-    loads.pop();
-    const request = placed.pop() as Request;
+  private indexOf(request: Request): number {
+    return this.replicas.placed.findIndex((each) => each.request === request);
+  }
+
+  private vacate(replica: Placed): void {
+    const { exchange, requests, occupancy } = this.world;
+    const { request } = replica;
+    this.setLoad(replica, 0);
+    occupancy?.leave(request);
     release(request);
     exchange.ended(request);
     requests.close(request);
   }
 
-  private setLoad(index: number, cpuMillis: number): void {
-    const { placed, loads } = this.replicas;
-    this.world.meter.load(placed[index].node, cpuMillis - loads[index]);
-    loads[index] = cpuMillis;
+  private setLoad(replica: Placed, cpuMillis: number): void {
+    if (cpuMillis === replica.loadMillis) return;
+    this.world.meter.load(replica.request.node, cpuMillis - replica.loadMillis);
+    replica.loadMillis = cpuMillis;
   }
 }
