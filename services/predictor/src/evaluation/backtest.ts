@@ -57,7 +57,12 @@ export async function backtest(histories: History[], trial: Trial): Promise<{ tr
     ...history,
     values: history.values.subarray(0, firstTestRow(history.values.length) - horizon + 1),
   }));
-  const trained = await definition.train(params, { histories: known, steps: trial.allSteps ? stepsUpTo(horizon) : steps, seed, files });
+  const trained = await definition.train(params, {
+    histories: known,
+    steps: trial.allSteps ? stepsUpTo(horizon) : steps,
+    seed,
+    files,
+  });
   const model = await openModel(trained, { steps, stepMs: histories[0].stepMs, device }, trial.place);
   return { trained, tests: await forecastTests(model, histories, horizon).finally(() => model.close()) };
 }
@@ -68,12 +73,21 @@ async function forecastTests(model: Model, histories: History[], horizon: number
     const firstRow = firstTestRow(values.length);
     const actual = values.subarray(firstRow);
     const test = { firstRow, actual, median: actual.slice(), lower: actual.slice(), upper: actual.slice() };
-    return { history, test, band: new Band(new State(), horizon), firstNegative: values.findIndex((value) => value < 0) };
+    return {
+      history,
+      test,
+      band: new Band(new State(), horizon),
+      firstNegative: values.findIndex((value) => value < 0),
+    };
   });
   const queries = runs.flatMap((run) => {
     const first = Math.max(0, run.test.firstRow - horizon - WARM_UP_ROWS);
     const { history } = run;
-    return Array.from({ length: history.values.length - horizon - first }, (_, at) => ({ history, origin: first + at, run }));
+    return Array.from({ length: history.values.length - horizon - first }, (_, at) => ({
+      history,
+      origin: first + at,
+      run,
+    }));
   });
   for (let first = 0; first < queries.length; first += BATCH_QUERIES) {
     const batch = queries.slice(first, first + BATCH_QUERIES);

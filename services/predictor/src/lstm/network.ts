@@ -81,7 +81,8 @@ export class Network {
       else this.stepForward(step, denseSources, 0);
     }
     for (let at = 0; at < width; at++) denseSources[units + at] = inputs[offset + at];
-    for (let unit = 0; unit < denseUnits; unit++) hidden[unit] = Math.max(0, weighted(this.weights.dense, unit, denseSources));
+    for (let unit = 0; unit < denseUnits; unit++)
+      hidden[unit] = Math.max(0, weighted(this.weights.dense, unit, denseSources));
     for (let unit = 0; unit < OUTPUTS; unit++) outputs[unit] = weighted(this.weights.output, unit, hidden);
     return outputs;
   }
@@ -160,7 +161,9 @@ export class Network {
         gradient[at + 2] += forgetSlope * value;
         gradient[at + 3] += candidateSlope * value;
         sourceSlopes[source] +=
-          inputSlope * recurrent[at] + outputSlope * recurrent[at + 1] + (forgetSlope * recurrent[at + 2] + candidateSlope * recurrent[at + 3]);
+          inputSlope * recurrent[at] +
+          outputSlope * recurrent[at + 1] +
+          (forgetSlope * recurrent[at + 2] + candidateSlope * recurrent[at + 3]);
       }
     }
     for (let unit = 0; unit < before.length; unit++) stateSlopes[unit] = sourceSlopes[this.shape.stepWidth + unit];
@@ -174,7 +177,8 @@ function weighted(weights: Float64Array, unit: number, sources: Float64Array): n
 }
 
 function addScaled(gradient: Float64Array, unit: number, sources: Float64Array, slope: number): void {
-  for (let at = 0, first = unit * sources.length; at < sources.length; at++) gradient[first + at] += slope * sources[at];
+  for (let at = 0, first = unit * sources.length; at < sources.length; at++)
+    gradient[first + at] += slope * sources[at];
 }
 
 function sigmoid(value: number): number {

@@ -5,7 +5,7 @@ import { type Network, OUTPUTS } from './network.ts';
 
 const BATCH_ROWS = 32;
 const PATIENCE_EPOCHS = 4;
-const WEIGHT_DECAY = +(process.env.WD??0.1);
+const WEIGHT_DECAY = 0.1;
 /** Errors under this count as squared, so that the slope fades near a perfect fit. */
 const SOFTNESS = 0.3;
 /** How much the second output counts beside the first. */

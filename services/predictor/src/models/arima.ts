@@ -40,10 +40,21 @@ export const arima = defineLearner({
       borrows: false,
       fit(ahead) {
         const shares = responses.map((response) => response[ahead - 1]);
-        return linearHead(asLinear(calendar, shares, ahead, wavesMs.map((periodMs) => stepMs / periodMs)), width);
+        return linearHead(
+          asLinear(
+            calendar,
+            shares,
+            ahead,
+            wavesMs.map((periodMs) => stepMs / periodMs),
+          ),
+          width,
+        );
       },
     });
-    return { ...trained, note: `ARIMA(${arma.ar.length},${Number(differenced)},${arma.ma.length}) with ${wavesMs.length} waves` };
+    return {
+      ...trained,
+      note: `ARIMA(${arma.ar.length},${Number(differenced)},${arma.ma.length}) with ${wavesMs.length} waves`,
+    };
   },
 });
 
@@ -77,7 +88,11 @@ function responsesOf(arma: Arma, differenced: boolean, horizon: number): Float64
     const window = new Float64Array(WINDOW);
     window[WINDOW - 1 - lag] = 1;
     if (!differenced) return filter(arma, window, horizon).forecast;
-    const { forecast } = filter(arma, window.subarray(1).map((value, row) => value - window[row]), horizon);
+    const { forecast } = filter(
+      arma,
+      window.subarray(1).map((value, row) => value - window[row]),
+      horizon,
+    );
     for (let step = 0; step < horizon; step++) forecast[step] += step === 0 ? window[WINDOW - 1] : forecast[step - 1];
     return forecast;
   });
@@ -97,5 +112,8 @@ function asLinear(calendar: LinearModel, shares: number[], ahead: number, cycles
     );
     return [sine * along - cosine * across, sine * across + cosine * along];
   });
-  return { weights: Float64Array.of(total - 1, ...shares.slice(1), 0, 0, ...waves), intercept: (1 - total) * calendar.intercept };
+  return {
+    weights: Float64Array.of(total - 1, ...shares.slice(1), 0, 0, ...waves),
+    intercept: (1 - total) * calendar.intercept,
+  };
 }

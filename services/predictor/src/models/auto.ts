@@ -45,7 +45,10 @@ async function crossValidate(candidate: ModelDefinition, training: Training, fol
   const { values, stepMs } = history;
   const steps = training.steps.slice(-1);
   const [ahead] = steps;
-  const foldRows = Math.max(1, Math.min(MOST_JUDGED_ROWS, Math.floor((JUDGED_SHARE * (values.length - ahead)) / folds)));
+  const foldRows = Math.max(
+    1,
+    Math.min(MOST_JUDGED_ROWS, Math.floor((JUDGED_SHARE * (values.length - ahead)) / folds)),
+  );
   let error = 0;
   let count = 0;
   for (let fold = 1; fold <= folds; fold++) {

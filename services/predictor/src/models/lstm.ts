@@ -14,7 +14,7 @@ import { linearStart, logSpread, rowsParam, trainRelative } from './relative-mod
 const STEP_WIDTH = 3;
 const DENSE_UNITS = 32;
 /** Inputs go through tanh(x * this), so that one spike cannot saturate the gates. */
-const SQUASH = +(process.env.SQ??0.3);
+const SQUASH = 0.3;
 
 const params = z.strictObject({
   units: z.int().min(1).max(256).default(16).describe('LSTM cells.'),
@@ -35,14 +35,17 @@ export const lstm = defineLearner({
 /** The network learns what a linear model leaves, and how large its own errors are. */
 function fitLstm(examples: Examples, { units, epochs, rate }: z.output<typeof params>, random: Random): Head {
   const start = linearStart(examples);
-  const LS=+(process.env.LS??1); start.weights=start.weights.map(w=>w*LS); start.intercept*=LS;
   const width = DISTANCE_FEATURES;
   const inputs = new Float32Array(examples.targets.length * width).map((_, at) =>
     Math.tanh(SQUASH * examples.inputs[Math.floor(at / width) * examples.width + (at % width)]),
   );
   const shape = { steps: LAGS / STEP_WIDTH, stepWidth: STEP_WIDTH, width, units, denseUnits: DENSE_UNITS };
   const network = new Network(shape, random);
-  trainNetwork(network, { inputs, width, targets: residualsOf(start, examples) }, { epochs, rate, random, spreadOf: logSpread });
+  trainNetwork(
+    network,
+    { inputs, width, targets: residualsOf(start, examples) },
+    { epochs, rate, random, spreadOf: logSpread },
+  );
   return sumOfHeads(linearHead(start, examples.width, OUTPUTS), (graph, rows) => {
     const squashed = graph.op('Tanh', [graph.op('Mul', [graph.slice(rows, 0, width), graph.floats([SQUASH])])]);
     return networkHead(network)(graph, squashed);

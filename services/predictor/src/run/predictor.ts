@@ -14,6 +14,7 @@ import { resolveDevice } from '../onnx/devices.ts';
 import type { Device } from '../onnx/session.ts';
 import { type Model, stepsUpTo } from '../serving/model.ts';
 import { ruleModel } from '../serving/rule-model.ts';
+import { shareOut } from '../sharing.ts';
 import { type Learning, LearningModel } from './learning-model.ts';
 import type { ForecastErrors } from './monitor.ts';
 import { WatchedSeries } from './watched-series.ts';
@@ -108,20 +109,7 @@ export class Predictor implements Actor {
     resolved.device = device;
     const params = definition.params.parse(ownKeys(block, predictorBlock));
     const all = [...this.watched.values()].sort((a, b) => a.horizon - b.horizon);
-    const most =
-      'create' in definition
-        ? Infinity
-        : definition.pretrained
-          ? 1
-          : definition.shareable
-            ? block.mostModels
-            : Infinity;
-    const count = Math.min(all.length, most);
-    return Array.from({ length: count }, (_, group): Group => {
-      const members = all.slice(
-        Math.floor((group * all.length) / count),
-        Math.floor(((group + 1) * all.length) / count),
-      );
+    return shareOut(all, definition, block.mostModels).map((members, group): Group => {
       const { horizon } = members[members.length - 1];
       const steps = stepsUpTo(horizon);
       const own = state.part('models').part(group);

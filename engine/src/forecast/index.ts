@@ -1,0 +1,1 @@
+export { type ForecastOptions, type ForecastResult, type ForecastSummary, forecast } from './forecast.ts';
