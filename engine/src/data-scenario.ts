@@ -8,7 +8,7 @@ import {
   type TraceOptions,
   traceOptions,
 } from '@cloudtick/scenario';
-import { holdsJobs } from '@cloudtick/workload';
+import { fileKind } from '@cloudtick/workload';
 
 /** The facts that a series alone does not give. */
 export interface ServiceFacts {
@@ -33,7 +33,7 @@ export async function openScenario(
   facts: ServiceFacts = {},
   reading: ReadingInput = {},
 ): Promise<ScenarioSource> {
-  const base = withReading(await baseScenario(file, facts), reading);
+  const base = withReading(await baseScenario(file, facts, reading), reading);
   return FLAGS.reduce(
     (source, [fact, flag, key]) =>
       facts[fact] === undefined ? source : source.with(`services.0.${key}`, facts[fact], flag),
@@ -41,14 +41,17 @@ export async function openScenario(
   );
 }
 
-async function baseScenario(file: string, facts: ServiceFacts): Promise<ScenarioSource> {
-  if (/\.(ya?ml|json)$/i.test(file)) return ScenarioSource.read(file);
-  if (await holdsJobs(file)) return new ScenarioSource({ jobs: { trace: resolve(file) } }, file);
+async function baseScenario(file: string, facts: ServiceFacts, reading: ReadingInput): Promise<ScenarioSource> {
+  const kind = await fileKind(file, reading);
+  if (kind === 'scenario') return ScenarioSource.read(file);
+  if (kind === 'jobs') return new ScenarioSource({ jobs: { trace: resolve(file) } }, file);
+  if (kind !== 'series')
+    throw new InputError(file, `holds ${kind} but no work`, `Give it beside a file of jobs, with --${kind}.`);
   if (!facts.unit || !facts.startup) {
     throw new InputError(
       file,
       'a series needs --unit and --startup, because they decide the answer',
-      'For example: --unit rps --startup 2m --replica-capacity 100. Units: rps, count, counter, cores, millicores.',
+      'For example: --unit rps --startup 2m --replica-capacity 100. Units: rps, count, counter, cores, millicores.\n  If it is a table of jobs, name its columns with --map.',
     );
   }
   return new ScenarioSource({ services: [{ name: parse(file).name, demand: { series: resolve(file) } }] }, file);
@@ -70,7 +73,7 @@ export function seriesOptionsOf(reading: ReadingInput): SeriesOptions {
 function withReading(source: ScenarioSource, reading: ReadingInput): ScenarioSource {
   const [key] = Object.keys(reading);
   if (key === undefined) return source;
-  const hasJobs = source.has(['jobs', 'trace']);
+  const hasJobs = source.has(['jobs', 'trace']) || source.has(['jobs', 'generate', 'like']);
   if (hasJobs === source.has(['services', 0]) || source.has(['services', 1])) {
     throw new InputError(
       flagOf(key),

@@ -61,7 +61,8 @@ function seriesFlags(): Option[] {
 
 function jobFlags(): Option[] {
   return [
-    new Option('--map <column=heading>', 'read any table of jobs, as in submit_s=Queued').argParser(pairs),
+    new Option('--map <column=heading>', 'read any table of jobs, as in submit=Queued').argParser(pairs),
+    new Option('--cycles <rule>', 'refuse or repair, for a cycle of dependencies (default: refuse)'),
     new Option('--nodes <file>', "the trace's list of nodes"),
     new Option('--fragments <file>', "OpenDC's fragments.parquet"),
     new Option('--machine-cpu <cores>', 'what a normalised CPU request is a share of'),

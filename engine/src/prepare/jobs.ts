@@ -1,10 +1,11 @@
 import type { TaskBatches } from '@cloudtick/coordinator';
 import { suggest } from '@cloudtick/kernel';
-import { datacenter, type Jobs, type TraceOptions, traceOptions } from '@cloudtick/scenario';
-import { batchesOf, streamTrace, type Trace, type TraceStream, type Workload } from '@cloudtick/workload';
+import { datacenter, type Jobs } from '@cloudtick/scenario';
+import { batchesOf, type Trace, type Workload } from '@cloudtick/workload';
 import { datacenterFor } from '@cloudtick/workload/generator';
 import { prepareDatacenters } from './datacenters.ts';
 import { generateWorkload } from './generate.ts';
+import { readJobsInput } from './inputs.ts';
 import type { Preparation } from './preparation.ts';
 
 export interface PreparedJobs {
@@ -37,39 +38,21 @@ export async function prepareJobs(
   }
   if (jobs.generate) {
     const { like } = jobs.generate;
-    const model = like === undefined ? undefined : ((await readJobs(preparation, jobs, like, false, false)) as Trace);
+    const model = like === undefined ? undefined : ((await readJobsInput(preparation, jobs, like)) as Trace);
     if (like !== undefined) jobs.generate.like = preparation.source.resolvePath(like);
     const workload = generateWorkload(preparation, jobs.generate, model);
     settleDatacenters(preparation, () => datacenterFor(workload), 'sized to the generated jobs');
     return whole(preparation, jobs, workload, false);
   }
-  const trace = await readJobs(
-    preparation,
-    jobs,
-    jobs.trace ?? '',
-    !!stream && !instances && !jobs.failureRate,
-    instances,
-  );
+  const trace = await readJobsInput(preparation, jobs, jobs.trace ?? '', {
+    stream: !!stream && !instances && !jobs.failureRate,
+    keepIds: instances,
+  });
   jobs.trace = preparation.source.resolvePath(jobs.trace ?? '');
   settleDatacenters(preparation, () => ({ hosts: trace.hosts }), 'the machine that the trace names');
   const spansNodes = trace.spansNodes ?? false;
   if (!('batches' in trace)) return whole(preparation, jobs, trace, spansNodes);
   return { batches: () => [trace.batches], spansNodes: jobs.spanNodes ?? spansNodes, jobTypes: [] };
-}
-
-async function readJobs(
-  preparation: Preparation,
-  jobs: Jobs,
-  path: string,
-  stream: boolean,
-  keepIds: boolean,
-): Promise<Trace | TraceStream> {
-  const options: TraceOptions = Object.fromEntries(Object.entries(jobs).filter(([key]) => key in traceOptions.shape));
-  const file = preparation.source.resolvePath(path);
-  const trace =
-    (stream && (await streamTrace(file, options))) || (await preparation.cache.trace(file, options, keepIds));
-  preparation.addInput(file, trace);
-  return trace;
 }
 
 function whole(preparation: Preparation, jobs: Jobs, read: Workload, spansNodes: boolean): PreparedJobs {

@@ -27,6 +27,10 @@ export const traceOptions = z.strictObject({
     .record(z.string(), text)
     .optional()
     .describe("Reads any table: for each column of the native job table, this table's heading or column number."),
+  cycles: z
+    .enum(['refuse', 'repair'])
+    .optional()
+    .describe('Whether a cycle of dependencies is refused, as by default, or loses the link that closes it.'),
   nodes: z.string().min(1).optional().describe("A list of the trace's nodes, which become the default hosts."),
   fragments: z.string().min(1).optional().describe("OpenDC's fragments.parquet, which gives each task's CPU use."),
   machineCpu: millis.optional().describe('The cores of the machine that a normalised trace measures CPU against.'),

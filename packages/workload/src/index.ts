@@ -1,6 +1,16 @@
 export type { Counts } from './counts.ts';
+export { fragments as fragmentsFormat, readFragments } from './jobs/companions/fragments.ts';
+export { nodes as nodesFormat, readNodes } from './jobs/companions/nodes.ts';
 export * from './jobs/trace.ts';
 export * from './jobs/workload.ts';
+export * from './kind.ts';
+export * from './remarks.ts';
+export { assembleSeries, type SeriesReading } from './series/assemble.ts';
 export * from './series/demand.ts';
+export { parseCloudWatch } from './series/formats/cloudwatch.ts';
+export { parseMatrix, writeMatrix } from './series/formats/prometheus.ts';
+export * from './series/prometheus-server.ts';
 export * from './series/series.ts';
+export type { Labelled } from './series/series-format.ts';
 export * from './tables/write-table.ts';
+export { isoTime } from './window.ts';

@@ -1,52 +1,100 @@
-import { InputError, suggest } from '@cloudtick/kernel';
+import { InputError } from '@cloudtick/kernel';
 import type { TaskBatch, Tasks } from '@cloudtick/protocol';
 import type { TraceOptions } from '@cloudtick/scenario';
-import { Counts } from '../counts.ts';
-import { readHead } from '../head.ts';
+import { noRemarks, type Remarks } from '../remarks.ts';
+import { formatOf, openSource } from '../source.ts';
+import { hasWindow } from '../window.ts';
+import { readNodes } from './companions/nodes.ts';
+import { alibaba2017, alibaba2018 } from './formats/alibaba-batch.ts';
+import { alibabaGpu } from './formats/alibaba-gpu.ts';
+import { azureFunctions, azureVms } from './formats/azure.ts';
+import { cloudyGui } from './formats/cloudygui.ts';
+import { google2011 } from './formats/google.ts';
+import { mapped } from './formats/mapped.ts';
 import { native } from './formats/native.ts';
+import { openDc } from './formats/opendc.ts';
+import { slurm } from './formats/slurm.ts';
 import { swf } from './formats/swf.ts';
+import { wfFormat } from './formats/wfformat.ts';
 import type { Reading, TraceFacts, TraceFormat } from './trace-format.ts';
-import { emptyTasks, type Workload } from './workload.ts';
+import { cutToWindow } from './window.ts';
+import { arrange, emptyTasks, type Workload } from './workload.ts';
 
-const FORMATS: readonly TraceFormat[] = [native, swf];
+/** Those that are known by their headings come before those that are known by the shape of their rows. */
+export const TRACE_FORMATS: readonly TraceFormat[] = [
+  native,
+  cloudyGui,
+  alibabaGpu,
+  azureFunctions,
+  openDc,
+  wfFormat,
+  slurm,
+  alibaba2018,
+  alibaba2017,
+  google2011,
+  azureVms,
+  swf,
+  mapped,
+];
 
 /** What is known of a trace besides its rows. The counts are final once all rows have been read. */
-export interface TraceNotes extends TraceFacts {
+export interface TraceNotes extends TraceFacts, Remarks {
   format: string;
-  skipped: Counts;
-  mended: Counts;
+  units: string;
 }
 
-export type Trace = Workload & TraceNotes;
+export type Trace = Workload & TraceNotes & { coreSeconds?: number };
 export type TraceStream = { batches: AsyncIterable<TaskBatch> } & TraceNotes;
 
 /** Thrown by a stream whose rows turn out not to be in order of submission. Read the file whole instead. */
 export class OutOfOrder extends Error {}
 
-export async function holdsJobs(file: string): Promise<boolean> {
-  const head = await readHead(file);
-  return FORMATS.some((format) => format.recognises(head));
+export async function readTrace(path: string, options: TraceOptions = {}, keepIds = false): Promise<Trace> {
+  const { format, reading, notes } = await start(path, options, keepIds);
+  const whole = await format.read(reading);
+  if (whole.tasks.count === 0) throw noJobs(reading);
+  const { placeOf, waitMs, ...draft } = hasWindow(options) ? cutToWindow(whole, reading) : whole;
+  if (draft.tasks.count === 0) throw noJobs(reading);
+  if (options.nodes !== undefined) draft.hosts = await readNodes(options.nodes);
+  const repair = options.cycles === 'repair' ? () => reading.mended.add('link that closed a cycle removed') : undefined;
+  return { ...arrange({ ...draft, tasks: withJobSizes(draft.tasks) }, placeOf, repair), ...notes };
 }
 
-export async function readTrace(file: string, options: TraceOptions = {}, keepIds = false): Promise<Trace> {
-  const format = await formatOf(file, options);
-  const reading = startReading(file, keepIds);
-  const workload = await format.read(reading);
-  if (workload.tasks.count === 0) throw noJobs(file);
-  return { ...workload, format: format.name, skipped: reading.skipped, mended: reading.mended };
+/** The trace as it is being read, in little memory, if its format and the options allow that. */
+export async function streamTrace(path: string, options: TraceOptions = {}): Promise<TraceStream | undefined> {
+  if (hasWindow(options) || options.nodes !== undefined) return undefined;
+  const { format, reading, notes } = await start(path, options, false);
+  const pieces = format.stream?.(reading);
+  return pieces && { batches: numbered(pieces, reading), ...notes };
 }
 
-/** The trace as it is being read, in little memory, if its format allows that. */
-export async function streamTrace(file: string, options: TraceOptions = {}): Promise<TraceStream | undefined> {
-  const format = await formatOf(file, options);
-  const reading = startReading(file, false);
-  const pieces = await format.stream?.(reading);
-  return (
-    pieces && { batches: numbered(pieces, file), format: format.name, skipped: reading.skipped, mended: reading.mended }
-  );
+async function start(path: string, options: TraceOptions, keepIds: boolean) {
+  const source = await openSource(path, options);
+  const format = formatOf(TRACE_FORMATS, source, options.format ?? (options.columns && mapped.name));
+  if (!format) {
+    const { table } = source;
+    const headings = table.hasHeader
+      ? `Its columns are ${table.names.map((_, at) => table.label(at)).join(', ')}. `
+      : '';
+    const mend = `${headings}Name a format with --format, or map its columns, as in --map submit=Queued --map runtime=Elapsed --map cores=CPUs.`;
+    throw new InputError(path, 'is not in a known format of jobs', mend);
+  }
+  if (options.fragments !== undefined && format !== openDc)
+    throw new InputError(path, `is ${format.name}, and only opendc has fragments`);
+  const remarks = { ...noRemarks(), notes: source.table.notes };
+  const reading: Reading = { ...source, ...remarks, options, keepIds };
+  return { format, reading, notes: { ...remarks, format: format.name, units: format.units } };
 }
 
-async function* numbered(pieces: AsyncIterable<Tasks>, file: string): AsyncGenerator<TaskBatch> {
+/** Where no job has two tasks, the columns for jobs are left out, and the simulation does less work. */
+function withJobSizes({ job, ...tasks }: Tasks): Tasks {
+  if (!job) return tasks;
+  const sizes = new Int32Array(job.reduce((most, each) => Math.max(most, each), 0) + 1);
+  for (const each of job) sizes[each]++;
+  return sizes.some((size) => size > 1) ? { ...tasks, job, jobTasks: job.map((each) => sizes[each]) } : tasks;
+}
+
+async function* numbered(pieces: AsyncIterable<Tasks>, reading: Reading): AsyncGenerator<TaskBatch> {
   let first = 0;
   let latestMs = 0;
   for await (const tasks of pieces) {
@@ -54,7 +102,7 @@ async function* numbered(pieces: AsyncIterable<Tasks>, file: string): AsyncGener
     yield { first, tasks, dependencies: undefined, last: false };
     first += tasks.count;
   }
-  if (first === 0) throw noJobs(file);
+  if (first === 0) throw noJobs(reading);
   yield { first, tasks: emptyTasks(0), dependencies: undefined, last: true };
 }
 
@@ -67,19 +115,6 @@ function lastIfInOrder({ count, submitMs }: Tasks, beforeMs: number): number {
   return latestMs;
 }
 
-async function formatOf(file: string, { format: name }: TraceOptions): Promise<TraceFormat> {
-  const head = await readHead(file);
-  const format = FORMATS.find((candidate) => (name ? candidate.name === name : candidate.recognises(head)));
-  if (format) return format;
-  const names = FORMATS.map((candidate) => candidate.name);
-  if (name) throw new InputError(file, `"${name}" is not a known format of jobs`, suggest(name, names));
-  throw new InputError(file, 'is not in a known format of jobs', `Known formats: ${names.join(', ')}.`);
-}
-
-function startReading(file: string, keepIds: boolean): Reading {
-  return { file, keepIds, skipped: new Counts(), mended: new Counts() };
-}
-
-function noJobs(file: string): InputError {
-  return new InputError(file, 'holds no usable jobs');
+function noJobs({ file, skipped }: Reading): InputError {
+  return new InputError(file.path, 'holds no usable jobs', skipped.describe('Skipped'));
 }

@@ -1,22 +1,19 @@
-import { InputError, SECOND_MS, sliceRows } from '@cloudtick/kernel';
+import { InputError, SECOND_MS } from '@cloudtick/kernel';
 import type { Series } from '@cloudtick/protocol';
 import type { DemandUnit } from '@cloudtick/scenario';
+import { isoTime } from '../window.ts';
+import { ratesOf } from './samples.ts';
 
-/** The series as a rate: requests per second, or cores. */
-export function asDemand(series: Series, unit: DemandUnit, file: string): Series {
-  const { timeMs, value, stepMs, count } = series;
+/** The series as a rate: requests per second, or cores. A `count` is of the requests in `sampleMs`. */
+export function asDemand(series: Series, unit: DemandUnit, file: string, sampleMs = series.stepMs): Series {
+  const { timeMs, value } = series;
   const negative = value.findIndex((amount) => amount < 0);
-  if (negative >= 0) {
-    const when = new Date(series.originMs + timeMs[negative]).toISOString();
-    throw new InputError(file, `demand is negative (${value[negative]}) at ${when}`);
-  }
-  if (unit === 'count') return { ...series, value: value.map((requests) => (requests * SECOND_MS) / stepMs) };
+  if (negative >= 0)
+    throw new InputError(
+      file,
+      `demand is negative (${value[negative]}) at ${isoTime(series.originMs + timeMs[negative])}`,
+    );
+  if (unit === 'count') return { ...series, value: value.map((requests) => (requests * SECOND_MS) / sampleMs) };
   if (unit === 'millicores') return { ...series, value: value.map((millicores) => millicores / 1000) };
-  if (unit !== 'counter') return series;
-  const rates = value.subarray(1).map((total, row) => {
-    // A counter that falls has restarted from zero.
-    const increase = total >= value[row] ? total - value[row] : total;
-    return (increase * SECOND_MS) / (timeMs[row + 1] - timeMs[row]);
-  });
-  return { ...sliceRows(series, 0, count - 1), value: rates, endMs: timeMs[count - 1] };
+  return unit === 'counter' ? { ...series, ...ratesOf(series, series.stepMs) } : series;
 }

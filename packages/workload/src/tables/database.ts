@@ -1,3 +1,5 @@
+import { sep } from 'node:path';
+import { InputError } from '@cloudtick/kernel';
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 
 let instance: Promise<DuckDBInstance> | undefined;
@@ -30,5 +32,8 @@ export function quoteName(name: string): string {
 
 /** A path as DuckDB's readers take it: they would treat `*`, `?` and `[` as a pattern. */
 export function quotePath(path: string): string {
+  // In a pattern a backslash would part folders on any system, and so could lead out of this one.
+  if (sep === '/' && path.includes('\\') && /[*?[]/.test(path))
+    throw new InputError(path, 'has both a backslash and one of * ? [ in its name', 'Rename it.');
   return quoteText(path.replace(/[*?[]/g, '[$&]'));
 }

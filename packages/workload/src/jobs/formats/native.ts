@@ -1,10 +1,13 @@
 import { InputError, joinRows, SECOND_MS } from '@cloudtick/kernel';
-import type { Dependencies, Tasks } from '@cloudtick/protocol';
+import type { Tasks } from '@cloudtick/protocol';
 import { LIMITS } from '@cloudtick/scenario';
-import { quoteName } from '../../tables/database.ts';
-import { type Chunk, numberOrNaN, TableFile } from '../../tables/table-file.ts';
+import { Names } from '../../names.ts';
+import type { Piece } from '../../tables/scan.ts';
+import type { Table } from '../../tables/table.ts';
+import { idsIn, linkByIds, plainId } from '../links.ts';
+import { DEFAULT_PRIORITY, faultOf } from '../task-list.ts';
 import { mendEstimate, type Reading, type TraceFormat } from '../trace-format.ts';
-import { arrange, emptyTasks } from '../workload.ts';
+import { emptyTasks } from '../workload.ts';
 
 const REQUIRED = ['submit_s', 'runtime_s', 'cores'];
 
@@ -14,89 +17,103 @@ const NUMBERS = {
   runtime_s: { key: 'runtimeMs', factor: SECOND_MS, most: LIMITS.timeMs, empty: Number.NaN },
   cores: { key: 'cpuMillis', factor: 1000, most: LIMITS.amount, empty: Number.NaN },
   memory_mb: { key: 'memoryMib', factor: 1, most: LIMITS.amount, empty: 0 },
+  disk_mb: { key: 'diskMib', factor: 1, most: LIMITS.amount, empty: 0 },
   gpus: { key: 'gpuMillis', factor: 1000, most: LIMITS.amount, empty: 0 },
-  priority: { key: 'priority', factor: 1, most: LIMITS.amount, empty: 3 },
+  priority: { key: 'priority', factor: 1, most: LIMITS.amount, empty: DEFAULT_PRIORITY },
   estimate_s: { key: 'estimateMs', factor: SECOND_MS, most: LIMITS.timeMs, empty: 0 },
 } as const;
 type NumberColumn = keyof typeof NUMBERS;
 
+/** These mean something only once the whole file is known. */
+const TEXTS = ['parents', 'user', 'job', 'type', 'job_type', 'datacenter'];
+const isQos = (name: string) => name.startsWith('qos_');
+
 /** Cloudtick's own job table: `id,submit_s,runtime_s,cores` and optional columns. */
 export const native: TraceFormat = {
   name: 'native',
-  recognises: (head) => /submit_s|runtime_s/i.test(head.split('\n', 1)[0]),
+  units: 'seconds, cores and MiB',
+  recognises: ({ table }) => table.has('submit_s') || table.has('runtime_s'),
 
-  async stream(reading) {
-    const table = await openTable(reading.file);
-    if (table.columns.includes('parents')) return undefined;
+  stream(reading) {
+    const { table } = reading;
+    if (table.names.some((name) => TEXTS.includes(name) || isQos(name))) return undefined;
+    const numbers = numberColumns(table);
+    const pieces = table.pieces(numbers.map((name) => table.number(name)));
     return (async function* () {
-      for await (const { tasks } of pieces(table, reading, [])) yield tasks;
+      for await (const piece of pieces) yield tasksOf(piece, numbers, reading);
     })();
   },
 
   async read(reading) {
-    const table = await openTable(reading.file);
-    const hasParents = table.columns.includes('parents');
-    if (hasParents && !table.columns.includes('id'))
-      throw new InputError(reading.file, 'has "parents" but no "id" column');
-    const hasIds = table.columns.includes('id') && (hasParents || reading.keepIds);
+    const { table } = reading;
+    const numbers = numberColumns(table);
+    const qos = table.names.filter(isQos);
+    if (table.has('parents')) table.require(['id'], 'Parents are named by their ids.');
+    const textNames = [...TEXTS, ...(reading.keepIds || table.has('parents') ? ['id'] : [])].filter((name) =>
+      table.has(name),
+    );
+    const fields = [
+      ...[...numbers, ...qos].map((name) => table.number(name)),
+      ...textNames.map((name) => table.text(name)),
+    ];
     const parts: Tasks[] = [];
-    const ids: string[] = [];
-    const parents: string[] = [];
-    for await (const { tasks, texts } of pieces(
-      table,
-      reading,
-      hasParents ? ['id', 'parents'] : hasIds ? ['id'] : [],
-    )) {
-      parts.push(tasks);
-      if (hasIds) ids.push(...texts[0]);
-      if (hasParents) parents.push(...texts[1]);
+    const texts: Record<string, string[] | undefined> = Object.fromEntries(textNames.map((name) => [name, []]));
+    for await (const piece of table.pieces(fields)) {
+      const levels = qos.map((name, at) => finite(piece, numbers.length + at, name, table));
+      parts.push({ ...tasksOf(piece, numbers, reading), qos: levels });
+      for (const [at, name] of textNames.entries())
+        texts[name]?.push(...(piece.columns[numbers.length + qos.length + at] as string[]));
     }
-    const workload = {
-      tasks: parts.length > 0 ? joinRows(parts) : emptyTasks(0),
-      dependencies: hasParents ? link(ids, parents, table) : undefined,
-      ids: hasIds ? ids : undefined,
+
+    const placeOf = (row: number) => table.place(row);
+    const { parents } = texts;
+    const ids = texts.id?.map(plainId);
+    const [user, job, type] = [texts.user, texts.job, texts.job_type ?? texts.type].map((cells) => numbered(cells));
+    const datacenter = numbered(texts.datacenter, -1);
+    const tasks = parts.length > 0 ? joinRows(parts) : emptyTasks(0);
+    const blankJob = texts.job?.indexOf('') ?? -1;
+    if (blankJob >= 0) throw new InputError(placeOf(blankJob), 'job is empty');
+    return {
+      tasks: { ...tasks, user: user?.column, job: job?.column, jobType: type?.column, datacenter: datacenter?.column },
+      dependencies: ids && parents && linkByIds(ids, (row) => idsIn(parents[row]), placeOf),
+      ids,
+      placeOf,
+      jobTypes: type?.names,
+      datacenterNames: datacenter?.names,
+      qosNames: qos.length > 0 ? qos.map((name) => qosName(table, name)) : undefined,
     };
-    return arrange(workload, (row) => table.place(row));
   },
 };
 
-async function openTable(file: string): Promise<TableFile> {
-  const table = await TableFile.open(file);
-  const missing = REQUIRED.find((name) => !table.columns.includes(name));
-  if (missing)
-    throw new InputError(
-      `${file}:1`,
-      `has no "${missing}" column`,
-      'The header should read id,submit_s,runtime_s,cores',
-    );
-  return table;
+function numberColumns(table: Table): NumberColumn[] {
+  table.require(REQUIRED, 'The header should read id,submit_s,runtime_s,cores. Other headings need --map.');
+  const isKnown = (name: string) => ['', 'id', ...TEXTS, ...Object.keys(NUMBERS)].includes(name) || isQos(name);
+  const unknown = table.names.flatMap((name, column) => (isKnown(name) ? [] : [table.label(column)]));
+  if (unknown.length > 0) table.notes.add(`these columns are not read: ${unknown.join(', ')}`);
+  return (Object.keys(NUMBERS) as NumberColumn[]).filter((name) => table.has(name));
 }
 
-async function* pieces(table: TableFile, reading: Reading, textColumns: string[]) {
-  const present = (Object.keys(NUMBERS) as NumberColumn[]).filter((name) => table.columns.includes(name));
-  for await (const chunk of table.select([...present.map(numberOrNaN), ...textColumns.map(quoteName)], present)) {
-    if (chunk.first + chunk.count > LIMITS.tasks)
-      throw new InputError(table.file, `is past the limit of ${LIMITS.tasks} tasks`);
-    const columns = present.map((name, index) => [NUMBERS[name].key, convert(chunk, index, name, table)]);
-    const tasks: Tasks = { count: chunk.count, qos: [], ...Object.fromEntries(columns) };
-    tasks.estimateMs &&= tasks.estimateMs.map((ms, row) => mendEstimate(ms || -1, tasks.runtimeMs[row], reading));
-    const texts = textColumns.map((_, index) => chunk.texts(present.length + index).map((text) => text?.trim() ?? ''));
-    yield { tasks, texts };
+/** In the heading's own letter case, which is how a scenario names the dimension. */
+function qosName(table: Table, name: string): string {
+  return table.layout.headings[table.names.indexOf(name)].replace(/^\W*qos[\W_]+/i, '');
+}
+
+function tasksOf(piece: Piece, numbers: NumberColumn[], reading: Reading): Tasks {
+  const { table } = reading;
+  if (piece.first + piece.count > LIMITS.tasks)
+    throw new InputError(table.file.path, `is past the limit of ${LIMITS.tasks} tasks`);
+  const columns: Record<string, unknown> = { count: piece.count, qos: [] };
+  for (let at = 0; at < numbers.length; at++) {
+    const { key, factor, most, empty } = NUMBERS[numbers[at]];
+    const values = piece.columns[at] as Float64Array;
+    const bad = scale(values, factor, most, empty);
+    if (bad >= 0)
+      throw new InputError(table.place(piece.first + bad), `${numbers[at]} ${faultOf(values[bad], most / factor)}`);
+    columns[key] = key.endsWith('Ms') ? values : new Int32Array(values);
   }
-}
-
-function convert(chunk: Chunk, index: number, name: NumberColumn, table: TableFile): Float64Array | Int32Array {
-  const { key, factor, most, empty } = NUMBERS[name];
-  const values = chunk.numbers(index);
-  const badRow = scale(values, factor, most, empty);
-  if (badRow < 0) return key.endsWith('Ms') ? values : new Int32Array(values);
-  const value = values[badRow];
-  const problem = Number.isNaN(value)
-    ? 'is empty'
-    : value < 0
-      ? `is negative (${value})`
-      : `is past the limit of ${most / factor}`;
-  throw new InputError(table.place(chunk.first + badRow), `${name} ${problem}`);
+  const tasks = columns as unknown as Tasks;
+  tasks.estimateMs &&= tasks.estimateMs.map((ms, row) => mendEstimate(ms, tasks.runtimeMs[row], reading));
+  return tasks;
 }
 
 /** Converts in place. Returns the first row that is out of range, or -1. */
@@ -109,22 +126,16 @@ function scale(values: Float64Array, factor: number, most: number, empty: number
   return -1;
 }
 
-function link(ids: string[], parentLists: string[], table: TableFile): Dependencies {
-  const rowOf = new Map<string, number>();
-  for (const [row, id] of ids.entries()) {
-    if (id === '') throw new InputError(table.place(row), 'id is empty');
-    if (rowOf.has(id)) throw new InputError(table.place(row), `id "${id}" is used twice, so parents are ambiguous`);
-    rowOf.set(id, row);
-  }
-  const child: number[] = [];
-  const parent: number[] = [];
-  for (const [row, list] of parentLists.entries()) {
-    for (const id of new Set(list.match(/[^\s,;|]+/g))) {
-      const parentRow = rowOf.get(id);
-      if (parentRow === undefined) throw new InputError(table.place(row), `parent "${id}" is not in the file`);
-      child.push(row);
-      parent.push(parentRow);
-    }
-  }
-  return { count: child.length, child: Int32Array.from(child), parent: Int32Array.from(parent) };
+function finite({ columns, first }: Piece, at: number, name: string, table: Table): Float64Array {
+  const values = columns[at] as Float64Array;
+  const bad = values.findIndex((value) => !Number.isFinite(value));
+  if (bad >= 0) throw new InputError(table.place(first + bad), `${name} is empty or not a finite number`);
+  return values;
+}
+
+function numbered(cells: string[] | undefined, blank?: number) {
+  if (!cells) return undefined;
+  const names = new Names();
+  const column = Int32Array.from(cells, (cell) => (cell === '' && blank !== undefined ? blank : names.numberOf(cell)));
+  return { column, names: names.list() };
 }

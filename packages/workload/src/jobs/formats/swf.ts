@@ -1,53 +1,58 @@
-import { createInterface } from 'node:readline';
-import { InputError, reserve, SECOND_MS } from '@cloudtick/kernel';
-import { LIMITS } from '@cloudtick/scenario';
-import { openBytes } from '../../head.ts';
-import { mendEstimate, type TraceFormat } from '../trace-format.ts';
-import { arrange, emptyTasks } from '../workload.ts';
+import { InputError, SECOND_MS } from '@cloudtick/kernel';
+import { eachLine, quoted } from '../../data-file.ts';
+import { TaskList } from '../task-list.ts';
+import type { TraceFormat } from '../trace-format.ts';
 
 const FIELDS = 18;
 
 /** The Standard Workload Format of the Parallel Workloads Archive. -1 means unknown. */
 export const swf: TraceFormat = {
   name: 'swf',
-  recognises: (head) => /^\s*; *\w+:|^ *(-?[\d.]+[ \t]+){17}-?[\d.]+/.test(head),
+  units: 'seconds and processors',
+  recognises: ({ file }) =>
+    /^ *\d+[ \t]+(-?[\d.]+[ \t]+){16}-?[\d.]+/.test(file.head.replace(/^\s*([;#].*\s*)*/, '')) &&
+    (/^\s*;/.test(file.head) || / -1\b|\t-1\b/.test(file.head)),
 
   async read(reading) {
     const { file, skipped } = reading;
-    const tasks = { ...emptyTasks(0), estimateMs: new Float64Array(0), user: new Int32Array(0) };
-    const ids: number[] = [];
-    let processors: number | undefined;
-    let lineNumber = 0;
-    for await (const rawLine of createInterface({ input: await openBytes(file), crlfDelay: Infinity })) {
-      lineNumber++;
-      const line = rawLine.trim();
-      if (line === '' || line.startsWith(';')) {
-        processors ??= Number(/^;\s*MaxProcs:\s*(\d+)/i.exec(line)?.[1]) || undefined;
-        continue;
+    const placeOf = (line: number) => `${file.path}:${line}`;
+    const list = new TaskList(reading, placeOf);
+    const header = new Map<string, number>();
+    await eachLine(file, (line, number) => {
+      if (line.startsWith(';') || line.startsWith('#')) {
+        const [, key, value] = /^;\s*(MaxProcs|MaxNodes|UnixStartTime):\s*(\d{1,12})\b/i.exec(line) ?? [];
+        if (key) header.set(key.toLowerCase(), Number(value));
+        return;
       }
       const fields = line.split(/\s+/, FIELDS).map(Number);
-      if (fields.length < FIELDS || !fields.every(Number.isFinite)) {
-        throw new InputError(`${file}:${lineNumber}`, `expected ${FIELDS} numbers in an SWF record`);
-      }
-      const [id, submit, , runtime, allocated, , , requested, estimate, , , user] = fields;
+      if (fields.length < FIELDS || !fields.every(Number.isFinite))
+        throw new InputError(placeOf(number), `expected ${FIELDS} numbers in an SWF record, but found ${quoted(line)}`);
+      const [id, submit, wait, runtime, allocated, , , requested, estimate, , status, user] = fields;
       const cores = allocated > 0 ? allocated : requested;
-      if (submit < 0) skipped.add('unknown submit time');
+      // A job that was checkpointed has a line for each part, besides the one for the whole.
+      if (status >= 2 && status <= 4) skipped.add('part of a job');
+      else if (submit < 0) skipped.add('unknown submit time');
       else if (runtime < 0) skipped.add('unknown run time');
       else if (cores <= 0) skipped.add('unknown number of processors');
       else {
-        if (cores * 1000 > LIMITS.amount)
-          throw new InputError(`${file}:${lineNumber}`, `is past the limit of ${LIMITS.amount / 1000} cores`);
-        const row = tasks.count++;
-        if (row === tasks.user.length) reserve(tasks, row + 1);
-        ids.push(id);
-        tasks.submitMs[row] = Math.round(submit * SECOND_MS);
-        tasks.runtimeMs[row] = Math.round(runtime * SECOND_MS);
-        tasks.cpuMillis[row] = cores * 1000;
-        tasks.estimateMs[row] = mendEstimate(Math.round(estimate * SECOND_MS), tasks.runtimeMs[row], reading);
-        tasks.user[row] = Math.max(0, user);
+        const [submitMs, startMs] = [submit * SECOND_MS, (submit + wait) * SECOND_MS];
+        const [runtimeMs, estimateMs] = [runtime * SECOND_MS, estimate * SECOND_MS];
+        list.add({ id, submitMs, startMs, runtimeMs, estimateMs, cores, user: String(user) }, number);
       }
-    }
-    const hosts = processors ? [{ cpu: processors }] : undefined;
-    return { ...arrange({ tasks, ids }, () => file), hosts, spansNodes: true };
+    });
+    const draft = list.finish(true);
+    const processors = header.get('maxprocs') || nodesIfEnough(header.get('maxnodes'), draft.tasks.cpuMillis);
+    const startSeconds = header.get('unixstarttime');
+    return {
+      ...draft,
+      hosts: processors ? [{ cpu: processors }] : undefined,
+      spansNodes: true,
+      originMs: startSeconds ? startSeconds * SECOND_MS : undefined,
+    };
   },
 };
+
+/** A log of a machine with one processor a node may give only the nodes. */
+function nodesIfEnough(nodes: number | undefined, cpuMillis: Int32Array): number | undefined {
+  return nodes && cpuMillis.every((millis) => millis <= 1000 * nodes) ? nodes : undefined;
+}

@@ -1,0 +1,74 @@
+import { SECOND_MS } from '@cloudtick/kernel';
+import type { Tasks } from '@cloudtick/protocol';
+import { formatNumber, formatSeconds } from '@cloudtick/results';
+import type { TraceOptions } from '@cloudtick/scenario';
+import { isoTime, readTrace } from '@cloudtick/workload';
+import { type Findings, PLOT_POINTS, plot } from './findings.ts';
+
+export async function inspectJobs(file: string, options: TraceOptions): Promise<Findings> {
+  const trace = await readTrace(file, options);
+  const { tasks, dependencies, originMs } = trace;
+  const sums = sumsOf(tasks);
+  const totals = {
+    jobs: tasks.job ? new Set(tasks.job).size : tasks.count,
+    tasks: tasks.count,
+    instances: sums.instances,
+    dependencies: dependencies?.count ?? 0,
+    coreSeconds: trace.coreSeconds ?? sums.coreMs / SECOND_MS,
+    widestCores: sums.widestCores,
+    meanRuntimeSeconds: sums.runtimeMs / tasks.count / SECOND_MS,
+    firstSubmitSeconds: tasks.submitMs[0] / SECOND_MS,
+    lastSubmitSeconds: tasks.submitMs[tasks.count - 1] / SECOND_MS,
+    start: originMs === undefined ? null : isoTime(originMs),
+  };
+  const facts: Findings['facts'] = [
+    ['Jobs', formatNumber(totals.jobs)],
+    ['Tasks', formatNumber(totals.tasks)],
+    ['Instances', formatNumber(totals.instances)],
+    ['Dependencies', formatNumber(totals.dependencies)],
+    ['Core-seconds', formatNumber(totals.coreSeconds)],
+    ['Widest task', `${formatNumber(totals.widestCores)} cores`],
+    ['Mean run time', formatSeconds(totals.meanRuntimeSeconds)],
+    ['Submitted', `from ${formatSeconds(totals.firstSubmitSeconds)} to ${formatSeconds(totals.lastSubmitSeconds)}`],
+  ];
+  if (totals.start) facts.push(['Time 0', totals.start]);
+  const load = plot(
+    'Cores asked for, if nothing waited',
+    'cores',
+    coresOverTime(tasks, sums.endMs),
+    sums.endMs,
+    originMs,
+  );
+  return { format: trace.format, units: trace.units, totals, facts, sections: [load], remarks: trace };
+}
+
+function sumsOf({ count, submitMs, runtimeMs, cpuMillis, instances }: Tasks) {
+  const sums = { instances: 0, coreMs: 0, runtimeMs: 0, widestCores: 0, endMs: 1 };
+  for (let row = 0; row < count; row++) {
+    const copies = instances?.[row] ?? 1;
+    sums.instances += copies;
+    sums.coreMs += (copies * cpuMillis[row] * runtimeMs[row]) / 1000;
+    sums.runtimeMs += runtimeMs[row];
+    sums.widestCores = Math.max(sums.widestCores, cpuMillis[row] / 1000);
+    sums.endMs = Math.max(sums.endMs, submitMs[row] + runtimeMs[row]);
+  }
+  return sums;
+}
+
+/** The mean in each of the plot's steps. A change within a step is shared between it and the next. */
+function coresOverTime({ count, submitMs, runtimeMs, cpuMillis, instances }: Tasks, endMs: number): number[] {
+  const changes = new Float64Array(PLOT_POINTS + 2);
+  const change = (timeMs: number, cores: number) => {
+    const position = (PLOT_POINTS * timeMs) / endMs;
+    const step = Math.floor(position);
+    changes[step] += cores * (step + 1 - position);
+    changes[step + 1] += cores * (position - step);
+  };
+  for (let row = 0; row < count; row++) {
+    const cores = ((instances?.[row] ?? 1) * cpuMillis[row]) / 1000;
+    change(submitMs[row], cores);
+    change(submitMs[row] + runtimeMs[row], -cores);
+  }
+  for (let step = 1; step < PLOT_POINTS; step++) changes[step] += changes[step - 1];
+  return Array.from(changes.subarray(0, PLOT_POINTS), (cores) => Math.max(0, cores));
+}

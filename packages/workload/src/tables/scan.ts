@@ -1,0 +1,193 @@
+import { InputError } from '@cloudtick/kernel';
+import { quoted } from '../data-file.ts';
+import { type Field, type NumberField, parseCell, type Spelling } from './fields.ts';
+import { isComment } from './layout.ts';
+import { decimalMarkOf } from './numbers.ts';
+import { type Chunk, explain, QueryError, query, tableSql, textSql } from './query.ts';
+import type { Table } from './table.ts';
+import { type DateOrder, needsDateOrder } from './times.ts';
+
+/** Consecutive rows, as a column for each field. */
+export interface Piece {
+  /** How many rows came before. */
+  first: number;
+  count: number;
+  columns: (Float64Array | string[])[];
+}
+
+const ISO_UTC = String.raw`[12]\d{3}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|\+00(:00)?)?)?`;
+const NAN = `'NaN'::DOUBLE`;
+const FALL_BACK = `error('not plain')`;
+
+/**
+ * Reads the fields of all rows. DuckDB parses for as long as the cells are plain; from the first chunk with one
+ * that is not, it only splits the rows, and each cell is parsed here or refused with its line.
+ */
+export async function* scan(table: Table, fields: Field[]): AsyncGenerator<Piece> {
+  const { file, layout } = table;
+  let first = 0;
+  let seen = 0;
+  try {
+    const spelling = await spellingOf(table, fields);
+    try {
+      if (spelling.mark || spelling.leansToPoint) {
+        for await (const chunk of query(file, (path) => plainSql(table, fields, spelling, path))) {
+          const columns = fields.map((field, at) =>
+            field.kind === 'text' ? chunk.texts(at) : scaled(chunk.numbers(at), field),
+          );
+          if (hasEmptyRow(columns, chunk.count)) throw new QueryError();
+          yield { first, count: chunk.count, columns };
+          first += chunk.count;
+        }
+        return;
+      }
+    } catch (cause) {
+      if (!(cause instanceof QueryError)) throw cause;
+    }
+    const done = first;
+    const rows = (path: string) =>
+      `SELECT ${carefulSql(table, fields)} FROM ${tableSql(file, layout, path, { lenient: true })}`;
+    for await (const chunk of query(file, rows)) {
+      const piece = parseChunk(table, fields, spelling, chunk, first, seen, done);
+      if (piece.count > 0) yield piece;
+      first += piece.count;
+      seen += chunk.count;
+    }
+  } catch (cause) {
+    throw explain(file.path, cause);
+  }
+}
+
+function plainSql({ file, layout }: Table, fields: Field[], { mark }: Spelling, path: string): string {
+  const columnsOf = (...kinds: string[]) =>
+    fields.filter(({ kind }) => kinds.includes(kind)).map(({ column }) => column);
+  const texts = columnsOf('text', 'date');
+  const numeric = columnsOf('number', 'measure', 'span').filter((column) => !texts.includes(column));
+  const cells = fields.map((field) => {
+    if (field.column < 0) return field.kind === 'text' ? `''` : NAN;
+    const text = cellSql(layout, field);
+    if (field.kind === 'text') return text;
+    // The library reads other dates too, but drops their zones.
+    if (field.kind === 'date')
+      return `if(regexp_full_match(${text}, '${ISO_UTC}'), (epoch_us(${text}::TIMESTAMP) // 1000)::DOUBLE, ${FALL_BACK})`;
+    return `coalesce(${layout.syntax === 'json' ? text : `c${field.column}`}::DOUBLE, ${NAN})`;
+  });
+  const source = tableSql(file, layout, path, { numeric, decimalMark: mark === 'comma' ? ',' : '.' });
+  const mayBeComment = layout.syntax === 'delimited' && !numeric.includes(0);
+  return `SELECT ${cells} FROM ${source} ${mayBeComment ? `WHERE if(starts_with(c0, '#'), ${FALL_BACK}, true)` : ''}`;
+}
+
+function cellSql(layout: Table['layout'], field: Field): string {
+  const clock = field.kind === 'date' ? field.clockColumn : undefined;
+  const text = textSql(layout, field.column);
+  return clock === undefined ? text : `(trim(${text}) || ' ' || trim(${textSql(layout, clock)}))`;
+}
+
+function scaled(values: Float64Array, { kind, factor = 1, offset = 0 }: NumberField): Float64Array {
+  return kind === 'date' || (factor === 1 && offset === 0) ? values : values.map((value) => value * factor + offset);
+}
+
+function hasEmptyRow(columns: Piece['columns'], count: number): boolean {
+  const isEmpty = (cell: string | number) => cell === '' || Number.isNaN(cell);
+  const [leader] = columns;
+  for (let row = 0; row < count; row++) {
+    if (!leader[row] && columns.every((column) => isEmpty(column[row]))) return true;
+  }
+  return false;
+}
+
+enum Shape {
+  FINE,
+  BLANK,
+  TOO_WIDE,
+  OPEN_QUOTE,
+}
+
+/** The fields as text, then each row's shape and its first cell. */
+function carefulSql({ layout }: Table, fields: Field[]): string[] {
+  const cells = fields.map((field) => (field.column < 0 ? `''` : cellSql(layout, field)));
+  if (layout.syntax !== 'delimited') return [...cells, `${Shape.FINE}::DOUBLE`, `''`];
+  const width = layout.headings.length;
+  const whole = `concat(${Array.from({ length: width + 2 }, (_, column) => `c${column}`)})`;
+  // A quote that is never closed takes in the lines after it, with their delimiters.
+  const swallowed = String.raw`'[\r\n][^\r\n]*([${layout.delimiter}][^\r\n]*){${Math.min(width - 1, 500)}}|\n$'`;
+  const shape = `CASE WHEN regexp_full_match(${whole}, '\\s*') THEN ${Shape.BLANK}
+    WHEN regexp_matches(${whole}, ${swallowed}) THEN ${Shape.OPEN_QUOTE}
+    WHEN trim(concat(c${width}, c${width + 1})) != '' THEN ${Shape.TOO_WIDE} ELSE ${Shape.FINE} END::DOUBLE`;
+  return [...cells, shape, `if(starts_with(c0, '#'), c0, NULL)`];
+}
+
+/** `seen` of the file's rows came before this chunk, and its first `done` have been given already. */
+function parseChunk(
+  table: Table,
+  fields: Field[],
+  spelling: Spelling,
+  chunk: Chunk,
+  first: number,
+  seen: number,
+  done: number,
+): Piece {
+  const texts = fields.map((_, at) => chunk.texts(at));
+  const shapes = chunk.numbers(fields.length);
+  const openings = chunk.texts(fields.length + 1);
+  const columns = fields.map(({ kind }): Piece['columns'][number] =>
+    kind === 'text' ? [] : new Float64Array(chunk.count),
+  );
+  let count = 0;
+  for (let row = Math.max(0, done - seen); row < chunk.count; row++) {
+    const refuse = (problem: string, mend?: string) => new InputError(table.place(first + count), problem, mend);
+    if (shapes[row] === Shape.OPEN_QUOTE) throw refuse('a quote is opened here and not closed');
+    // An id may start with # as well, but a comment does not fill the other columns.
+    const isRemark =
+      isComment(openings[row]) ||
+      (/^#[a-z]+\b(?![/!?])/i.test(openings[row]) && texts.every((cells, at) => fields[at].column <= 0 || !cells[row]));
+    if (isRemark || (shapes[row] === Shape.BLANK && !table.keepsBlankRows)) {
+      table.passOver(seen + row);
+      continue;
+    }
+    if (shapes[row] === Shape.TOO_WIDE && !table.allowsExtraCells) {
+      const mend = `A cell that holds ${quoted(table.layout.delimiter)} must be in quotes.`;
+      throw refuse(`has more cells than the ${table.layout.headings.length} columns of the table`, mend);
+    }
+    for (const [at, field] of fields.entries()) {
+      const value = field.kind === 'text' ? texts[at][row] : parseCell(texts[at][row], field, spelling);
+      if (Array.isArray(value)) throw refuse(`${table.label(field.column)}: ${value[0]}`, value[1]);
+      columns[at][count] = value;
+    }
+    count++;
+  }
+  return { first, count, columns: columns.map((column) => column.slice(0, count)) };
+}
+
+async function spellingOf(table: Table, fields: Field[]): Promise<Spelling> {
+  const { layout, options } = table;
+  const isNumeric = ({ kind }: Field) => kind !== 'text' && kind !== 'date';
+  const cellsOf = (wanted: Field[]) => wanted.flatMap(({ column }) => table.sampleOf(column));
+  const dates = fields.filter(({ kind }) => kind === 'date');
+  return {
+    mark: options.decimal ?? decimalMarkOf(cellsOf(fields.filter(isNumeric))),
+    // Spreadsheets write semicolons exactly where the decimal mark is a comma.
+    leansToPoint: layout.delimiter !== ';',
+    order: options.dateOrder ?? (cellsOf(dates).some(needsDateOrder) ? await dateOrderOf(table, dates) : undefined),
+  };
+}
+
+/** One date past the twelfth of its month, anywhere in the file, settles the order of all. */
+async function dateOrderOf({ file, layout }: Table, dates: Field[]): Promise<DateOrder | undefined> {
+  const passesTwelve = (part: number) =>
+    dates
+      .filter(({ column }) => column >= 0)
+      .map(
+        ({ column }) =>
+          String.raw`try_cast(regexp_extract(${textSql(layout, column)}, '^\D*(\d\d?)[-/.](\d\d?)[-/.]', ${part}) AS INTEGER) > 12`,
+      )
+      .join(' OR ');
+  const counts = [1, 2].map((part) => `count(*) FILTER (${passesTwelve(part)})::DOUBLE`);
+  let lead = 0;
+  for await (const chunk of query(
+    file,
+    (path) => `SELECT ${counts} FROM ${tableSql(file, layout, path, { lenient: true })}`,
+  ))
+    lead = chunk.numbers(0)[0] - chunk.numbers(1)[0];
+  return lead === 0 ? undefined : lead > 0 ? 'dmy' : 'mdy';
+}
