@@ -4,6 +4,7 @@ import type { Page, Section } from '../page.ts';
 import type { RunResult } from '../result.ts';
 import { datacenterFacts } from '../summary/datacenters.ts';
 import { jobFacts } from '../summary/jobs.ts';
+import { predictorSections } from '../summary/predictor.ts';
 import { serviceFacts } from '../summary/services.ts';
 import type { Summary } from '../summary/summary.ts';
 
@@ -21,6 +22,7 @@ export function runPage(result: RunResult): Page {
     detail: isLong,
   }));
   if (isLong) sections.unshift(serviceTable(summary));
+  sections.push(...predictorSections(summary));
   if (jobs.submitted > 0) sections.push({ title: 'Jobs', facts: jobFacts(jobs) });
   for (const [index, datacenter] of datacenters.entries()) {
     const charts = index < MOST_DETAILED ? datacenterCharts(result, datacenter.name) : [];
