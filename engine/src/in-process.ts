@@ -2,15 +2,34 @@ import { type AtRest, castOf, conduct } from '@cloudtick/coordinator';
 import type { Outcome } from '@cloudtick/protocol';
 import { Stage } from '@cloudtick/transport';
 import { actorFactory } from './catalog.ts';
+import { type Keeper, Resumable } from './checkpoints/keeper.ts';
+import { CheckpointPace } from './checkpoints/pace.ts';
 import type { PreparedRun } from './prepare/prepare.ts';
 
-/** Runs every actor on one stage. */
-export async function runInProcess({ setup, catalog, jobs }: PreparedRun, atRest?: AtRest): Promise<Outcome> {
+/** Runs every actor on one stage. With a keeper it saves checkpoints, and a last one when `signal` aborts. */
+export async function runInProcess(
+  run: PreparedRun,
+  atRest?: AtRest,
+  { keeper, signal }: { keeper?: Keeper; signal?: AbortSignal } = {},
+): Promise<Outcome> {
+  const { setup, catalog, jobs } = run;
+  const cast = castOf(setup.spec);
   const stage = new Stage(setup, actorFactory(catalog));
+  const pace = keeper && new CheckpointPace(keeper.everyMs);
+  const save = async (into: Keeper) => {
+    const snapshots = Object.fromEntries(cast.map((address) => [address, stage.snapshot(address)]));
+    await into.save(run, { snapshots });
+    if (signal?.aborted) throw new Resumable(signal.reason.message, into.file.folder);
+  };
   try {
-    for (const address of castOf(setup.spec)) stage.spawn(address);
-    return await conduct(stage, jobs.batches(), atRest);
+    for (const address of cast) stage.spawn(address, keeper?.found?.snapshots[address]);
+    return await conduct(stage, jobs.batches(), (stepped) => {
+      if (keeper && (pace?.due || signal?.aborted)) return pace?.take(() => save(keeper)).then(() => atRest?.(stepped));
+      signal?.throwIfAborted();
+      return atRest?.(stepped);
+    });
   } finally {
+    pace?.stop();
     await stage.close();
   }
 }

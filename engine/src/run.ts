@@ -1,12 +1,14 @@
+import { parse } from 'node:path';
 import type { Outcome, Stepped } from '@cloudtick/protocol';
 import { checkFolder, RUN_FILES, type RunResult, writeRunFolder } from '@cloudtick/results';
 import type { ScenarioSource } from '@cloudtick/scenario';
 import type { Logger } from '@cloudtick/telemetry';
 import { OutOfOrder, type TableFormat } from '@cloudtick/workload';
+import { type CheckpointOptions, Keeper } from './checkpoints/keeper.ts';
 import { runInProcess } from './in-process.ts';
 import { writeInstances } from './instances.ts';
 import { type PreparedRun, type PrepareOptions, prepareRun } from './prepare/prepare.ts';
-import { type Progress, progressMeter } from './progress.ts';
+import { lastInputMs, type Progress, progressMeter } from './progress.ts';
 
 export interface RunOptions extends Pick<PrepareOptions, 'catalog' | 'cache'> {
   /** The run folder to write, if any. */
@@ -15,7 +17,9 @@ export interface RunOptions extends Pick<PrepareOptions, 'catalog' | 'cache'> {
   instances?: TableFormat;
   /** The URL of a NATS server whose services are to do the run. */
   nats?: string;
-  /** Called often. In one process, the run waits for a promise that it returns. */
+  /** Keeps a checkpoint in `out` until the run has finished, so that it can go on after a crash or an abort. */
+  checkpoints?: CheckpointOptions;
+  /** Called often. The run pauses until a promise that it returns has settled. */
   onProgress?(progress: Progress): void | Promise<void>;
   signal?: AbortSignal;
   logger?: Logger;
@@ -23,36 +27,52 @@ export interface RunOptions extends Pick<PrepareOptions, 'catalog' | 'cache'> {
 
 /** One simulation, from the scenario to its result. */
 export async function runScenario(source: ScenarioSource, options: RunOptions = {}): Promise<RunResult> {
-  const { out, instances, nats, cache, logger } = options;
-  const instancesFile = `instances.${instances}`;
-  if (out !== undefined) await checkFolder(out, [...RUN_FILES, instancesFile]);
+  const { out, instances, nats, cache, checkpoints, logger } = options;
+  if (out !== undefined) await checkFolder(out, [...RUN_FILES, `instances.${instances}`]);
+  const keeper = out !== undefined && checkpoints ? await Keeper.open(out, checkpoints, Boolean(nats)) : undefined;
 
-  const { run, outcome } = await attempt(source, options, !nats && !cache).catch((cause) => {
+  return attempt(source, options, keeper, keeper?.found?.streamed ?? !cache).catch(async (cause) => {
     if (!(cause instanceof OutOfOrder)) throw cause;
     logger?.info('the trace is not in order of submission; starting again with it sorted');
-    return attempt(source, options, false);
+    await keeper?.discard();
+    return attempt(source, options, keeper, false);
   });
-  const result = await run.resultOf(outcome);
-  logger?.info({ digest: result.summary.digest, ticks: outcome.ticks }, 'run finished');
-  const extras = instances && { [instancesFile]: (file: string) => writeInstances(file, instances, run, outcome) };
-  if (out !== undefined) await writeRunFolder(out, result, extras);
-  return result;
 }
 
 async function attempt(
   source: ScenarioSource,
   options: RunOptions,
+  keeper: Keeper | undefined,
   stream: boolean,
-): Promise<{ run: PreparedRun; outcome: Outcome }> {
+): Promise<RunResult> {
   const { catalog, cache, nats, onProgress, signal, logger } = options;
   const run = await prepareRun(source, { catalog, cache, stream, instances: options.instances !== undefined });
+  await keeper?.check(run);
   logger?.info({ scenario: source.name }, 'run started');
-  const progressOf = progressMeter(run);
-  const atRest = (stepped: Stepped) => {
-    signal?.throwIfAborted();
-    return onProgress?.(progressOf(stepped));
+  const finish = async (outcome: Outcome) => {
+    const result = await saveResult(run, outcome, options);
+    await keeper?.discard();
+    return result;
   };
-  if (!nats) return { run, outcome: await runInProcess(run, atRest) };
-  const { runOnCluster } = await import('./cluster/client.ts');
-  return { run, outcome: await runOnCluster(run, nats, atRest, signal) };
+  if (nats) {
+    const { runOnCluster } = await import('./cluster/client.ts');
+    return runOnCluster(run, nats, { name: parse(source.name).name, keeper, onProgress, signal, logger }, finish);
+  }
+  const progressOf = progressMeter(run.setup.spec, lastInputMs(run));
+  const atRest = onProgress && ((stepped: Stepped) => onProgress(progressOf(stepped)));
+  return finish(await runInProcess(run, atRest, { keeper, signal }));
+}
+
+async function saveResult(
+  run: PreparedRun,
+  outcome: Outcome,
+  { out, instances, logger }: RunOptions,
+): Promise<RunResult> {
+  const result = await run.resultOf(outcome);
+  logger?.info({ digest: result.summary.digest, ticks: outcome.ticks }, 'run finished');
+  const extras = instances && {
+    [`instances.${instances}`]: (file: string) => writeInstances(file, instances, run, outcome),
+  };
+  if (out !== undefined) await writeRunFolder(out, result, extras);
+  return result;
 }

@@ -17,7 +17,9 @@ beforeAll(async () => {
 afterAll(() => nats?.stop());
 
 async function serve(names) {
-  const services = Object.fromEntries(names.map((name) => [name, start(['serve', name, '--nats', nats.url])]));
+  const services = Object.fromEntries(
+    names.map((name) => [name, start(['serve', name, '--nats', nats.url, '--patience', '1s'])]),
+  );
   onTestFinished(() => Promise.all(Object.values(services).map((service) => service.stop())));
   await Promise.all(Object.values(services).map((service) => service.until(/"msg":"ready"/)));
   return services;
@@ -44,7 +46,7 @@ test('a service that dies during a run is named', async () => {
   await scaler.until(/actor started/);
   await setTimeout(500);
   await scaler.stop('SIGKILL');
-  expect(await run.exited).toMatchObject({ status: 1, stderr: expect.stringContaining('scaler has missed') });
+  expect(await run.exited).toMatchObject({ status: 1, stderr: expect.stringContaining('No scaler is connected') });
 });
 
 test('`cluster` serves runs until it is stopped, and a stopped server is a clear error', async () => {

@@ -1,2 +1,2 @@
-export { startNatsServer } from '@cloudtick/transport/nats';
+export * from './local.ts';
 export * from './serve.ts';

@@ -1,1 +1,3 @@
+export * from './link.ts';
+export * from './outpost.ts';
 export * from './stage.ts';

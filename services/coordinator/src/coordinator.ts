@@ -34,7 +34,11 @@ export class Coordinator implements Actor {
   private answersDue = 0;
   private readonly reports = new Map<Address, Report>();
 
-  constructor(private readonly context: ActorContext) {
+  constructor(
+    private readonly context: ActorContext,
+    /** Takes each decision as it is made, in place of the Outcome: for a run that never ends. */
+    private readonly onDecision?: (decision: ScalingDecision) => void,
+  ) {
     const { spec, state, channelTo } = context;
     const addresses = spec.scenario.datacenters.map((_, shard) => addressOf('datacenter', shard));
     this.cast = castOf(spec).filter((address) => address !== 'coordinator');
@@ -136,7 +140,8 @@ export class Coordinator implements Actor {
     this.clock.scalerWakeMs = this.checkedWake(wakeMs, 'scaler');
     if (record.forecasts.length > 0) record.forecasts = [];
     for (const decision of decisions) {
-      record.decisions.push(decision);
+      if (this.onDecision) this.onDecision(decision);
+      else record.decisions.push(decision);
       const { target, from, to } = decision;
       if (to !== from) record.commands[this.context.spec.targets[target].shard].push({ target, replicas: to });
     }
@@ -147,12 +152,13 @@ export class Coordinator implements Actor {
   private rest(): void {
     let nowMs = NEVER;
     let jobsEnded = 0;
-    for (const observation of this.record.observations) {
+    const { observations } = this.record;
+    for (const observation of observations) {
       if (!observation.workEnded) nowMs = Math.min(nowMs, observation.nowMs);
       jobsEnded += observation.jobsEnded;
     }
     const nextMs = this.nextTickMs;
-    this.toConductor({ $case: 'stepped', value: { nowMs: Math.min(nowMs, nextMs), jobsEnded, nextMs } });
+    this.toConductor({ $case: 'stepped', value: { nowMs: Math.min(nowMs, nextMs), jobsEnded, nextMs, observations } });
   }
 
   /** Datacenters whose work ended early stay on until the last one's has, or for the run's duration. */
@@ -177,7 +183,10 @@ export class Coordinator implements Actor {
     const reports = Object.fromEntries(cast.map((address) => [address, this.reports.get(address) as Report]));
     const outcome = { endMs: clock.nowMs, ticks: clock.ticks, decisions: record.decisions, reports };
     const jobsEnded = record.observations.reduce((sum, each) => sum + each.jobsEnded, 0);
-    this.toConductor({ $case: 'stepped', value: { nowMs: clock.nowMs, jobsEnded, nextMs: NEVER, outcome } });
+    this.toConductor({
+      $case: 'stepped',
+      value: { nowMs: clock.nowMs, jobsEnded, nextMs: NEVER, outcome, observations: record.observations },
+    });
   }
 
   private checkedWake(wakeMs: number, actor: string): number {

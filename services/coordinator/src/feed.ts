@@ -26,6 +26,11 @@ export class Feed implements Actor {
     this.toDatacenter({ $case: 'taskBatch', value: this.current });
   }
 
+  /** Reads what the run did not need, so that a reader's checks and counts cover its whole file. */
+  async drain(): Promise<void> {
+    while (!(await this.source.next()).done);
+  }
+
   async close(): Promise<void> {
     await this.source.return(undefined);
   }

@@ -1,51 +1,64 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { createInterface } from 'node:readline';
-import { RunError } from '@cloudtick/kernel';
-import { SERVICES } from '@cloudtick/protocol';
+import { availableParallelism, homedir } from 'node:os';
+import { join } from 'node:path';
 import type { Command } from 'commander';
 import { interruption } from '../interrupt.ts';
-import { port } from '../options.ts';
+import { port, repeatable, wholeNumber } from '../options.ts';
+
+const MOST_DEFAULT_WORKERS = 8;
+
+interface ClusterFlags {
+  port: number;
+  store?: string;
+  workers: number;
+  grpcPort: number;
+  metricsPort: number;
+  plugin?: string[];
+}
 
 export function addCluster(program: Command): void {
   program
     .command('cluster')
     .description('run NATS and every service on this machine, until Ctrl-C')
     .option('--port <n>', "NATS's port on 127.0.0.1; 0 picks a free one", port, 4222)
+    .option(
+      '--store <folder>',
+      'where NATS keeps runs (default: under ~/.local/state/cloudtick; with --port 0, nowhere)',
+    )
+    .option(
+      '--workers <n>',
+      'how many workers do sweeps',
+      wholeNumber(0, 1024),
+      Math.min(availableParallelism(), MOST_DEFAULT_WORKERS),
+    )
+    .option('--grpc-port <n>', "the control API's port; 0 picks a free one", port, 0)
+    .option('--metrics-port <n>', 'the first of the ports for metrics, one a process; 0 picks free ones', port, 0)
+    .option('--plugin <file>', 'add a plug-in that runs may use', repeatable)
     .action(cluster);
 }
 
-async function cluster(flags: { port: number }): Promise<void> {
-  const { startNatsServer } = await import('@cloudtick/engine/cluster');
-  const interrupted = once(interruption(), 'abort');
-  const server = await startNatsServer(flags);
-  const services = SERVICES.map((service) => startService(service, server.url));
-  const stopped = Promise.race([
-    interrupted,
-    ...services.map(({ name, exited }) =>
-      exited.then(([status]) => status === 0 || Promise.reject(new RunError(`The ${name} stopped.`))),
-    ),
-  ]);
-  try {
-    await Promise.race([stopped, Promise.all(services.map(({ ready }) => ready))]);
-    console.log(`The cluster is ready. Ctrl-C stops it.\nTry: cloudtick run scenario.yaml --nats ${server.url}`);
-    await stopped;
-  } finally {
-    for (const { child } of services) child.kill();
-    await Promise.all(services.map(({ exited }) => exited));
-    await server.stop();
-  }
-}
-
-function startService(name: string, url: string) {
-  const child = spawn(process.execPath, [process.argv[1], 'serve', name, '--nats', url], {
-    stdio: ['ignore', 'ignore', 'pipe'],
+async function cluster({ plugin: plugins = [], ...flags }: ClusterFlags): Promise<void> {
+  const signal = interruption();
+  const { runLocalCluster } = await import('@cloudtick/engine/cluster');
+  // Only one server can have a port, so no two share a folder.
+  const state = process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state');
+  const store = flags.store ?? (flags.port ? join(state, 'cloudtick', `nats-${flags.port}`) : undefined);
+  await runLocalCluster({
+    ...flags,
+    store,
+    plugins,
+    program: process.argv[1],
+    signal,
+    onLog: (line) => console.error(line),
+    onReady(url, members) {
+      const lines = members.flatMap(({ component, metricsPort, grpcPort }) => [
+        `  ${component.padEnd(12)} http://127.0.0.1:${metricsPort}/metrics`,
+        ...(grpcPort ? [`  ${'control API'.padEnd(12)} 127.0.0.1:${grpcPort}`] : []),
+      ]);
+      console.log(
+        ['The cluster is ready. Ctrl-C stops it.', ...lines, `Try: cloudtick run scenario.yaml --nats ${url}`].join(
+          '\n',
+        ),
+      );
+    },
   });
-  const ready = new Promise<void>((resolve) => {
-    createInterface(child.stderr).on('line', (line) => {
-      console.error(line);
-      if (line.includes('"msg":"ready"')) resolve();
-    });
-  });
-  return { name, child, ready, exited: once(child, 'exit') };
 }

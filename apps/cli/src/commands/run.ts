@@ -1,6 +1,7 @@
 import { join, parse } from 'node:path';
 import { createLogger, type LogLevel } from '@cloudtick/telemetry';
 import { type Command, Option } from 'commander';
+import { durationFlag } from '../duration-flag.ts';
 import { interruption } from '../interrupt.ts';
 import { logLevelOption, type ScenarioFlags, scenarioFrom, withScenario } from '../options.ts';
 import { progressBar } from '../progress-bar.ts';
@@ -9,6 +10,8 @@ interface RunFlags extends ScenarioFlags {
   out?: string;
   nats?: string;
   instances?: 'csv' | 'parquet';
+  resume?: boolean;
+  checkpointEvery: string;
   json?: boolean;
   logLevel?: LogLevel;
 }
@@ -17,6 +20,8 @@ export function addRun(program: Command): void {
   withScenario(program.command('run').description('simulate one scenario'))
     .option('--out <folder>', 'where to put the results (default: a new folder under runs/)')
     .option('--nats <url>', 'run on the services of this NATS server')
+    .option('--resume', 'go on with an interrupted run: the one in --out, or else the latest of this scenario')
+    .option('--checkpoint-every <duration>', 'the wall time between checkpoints', '30s')
     .addOption(
       new Option('--instances [format]', 'also write a row for each instance')
         .choices(['csv', 'parquet'])
@@ -33,11 +38,17 @@ async function run(file: string, flags: RunFlags): Promise<void> {
   const { formatNumber, formatSeconds, freshFolder, REPORT_FILE, renderText, runPage } = await import(
     '@cloudtick/results'
   );
-  const out = flags.out ?? freshFolder(parse(file).name);
+  const { CHECKPOINT_FILE, unfinishedFolders } = await import('@cloudtick/engine/checkpoints');
+  const { name } = parse(file);
+  const [unfinished] = flags.resume ? await unfinishedFolders(name, CHECKPOINT_FILE) : [];
+  const out = flags.out ?? unfinished ?? freshFolder(name);
+  const everyMs = await durationFlag('--checkpoint-every', flags.checkpointEvery);
   const bar = progressBar();
   const result = await runScenario(source, {
     out,
+    catalog: flags.plugin && (await (await import('@cloudtick/engine/plugins')).loadCatalog(flags.plugin)),
     nats: flags.nats,
+    checkpoints: { everyMs, resume: flags.resume, onNotice: console.error },
     instances: flags.instances,
     signal: interruption(),
     logger: flags.logLevel && (await createLogger('run', flags.logLevel)),

@@ -1,23 +1,25 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { RunError } from '@cloudtick/kernel';
 import type { Bus } from './bus.ts';
 
-const BEAT_MS = 1000;
+const PAUSE_MS = 400;
+/** A process that is gone is known at once, as nobody listens. This wait is for one that is frozen or cut off. */
+const ANSWER_MS = 2000;
 const MOST_MISSED = 5;
-const NOTHING = new Uint8Array(0);
 
 export function answerHeartbeats(bus: Bus, process: string): void {
-  bus.answer(`cloudtick.heartbeat.${process}`, () => NOTHING);
+  bus.answer(`cloudtick.heartbeat.${process}`, () => undefined);
 }
 
-/** Rejects, naming `who`, once the process has missed several heartbeats in a row; or when `signal` aborts. */
-export async function watchHeartbeats(bus: Bus, process: string, who: string, signal: AbortSignal): Promise<never> {
+export async function answersHeartbeat(bus: Bus, process: string): Promise<boolean> {
+  return (await bus.request(`cloudtick.heartbeat.${process}`, ANSWER_MS)) !== undefined;
+}
+
+/** Resolves once the process has missed several heartbeats in a row, and rejects when `signal` aborts. */
+export async function untilSilent(bus: Bus, process: string, signal: AbortSignal): Promise<void> {
   for (let missed = 0; missed < MOST_MISSED; ) {
-    const [answer] = await Promise.all([
-      bus.request(`cloudtick.heartbeat.${process}`, NOTHING, BEAT_MS),
-      sleep(BEAT_MS, undefined, { signal }),
-    ]);
-    missed = typeof answer === 'string' ? missed + 1 : 0;
+    await sleep(PAUSE_MS, undefined, { signal });
+    // While we are cut off ourselves, silence says nothing of the other side.
+    missed = !bus.connected || (await answersHeartbeat(bus, process)) ? 0 : missed + 1;
   }
-  throw new RunError(`The ${who} has missed ${MOST_MISSED} heartbeats. Its process has stopped or cannot reach NATS.`);
+  signal.throwIfAborted();
 }

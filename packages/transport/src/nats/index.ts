@@ -1,4 +1,6 @@
+export * from './bucket.ts';
 export * from './bus.ts';
 export * from './heartbeat.ts';
-export * from './link.ts';
+export * from './objects.ts';
 export * from './server.ts';
+export * from './work-queue.ts';

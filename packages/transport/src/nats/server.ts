@@ -11,15 +11,27 @@ export const INSTALL_HINT =
 
 export interface LocalServer {
   url: string;
-  stop(): Promise<void>;
+  /** Resolves when the server has stopped, for whatever reason. */
+  ended: Promise<unknown>;
+  stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
-/** Starts nats-server with JetStream on loopback. Port 0 picks a free one. */
-export async function startNatsServer({ port = 0, command = 'nats-server' } = {}): Promise<LocalServer> {
-  const store = await mkdtemp(join(tmpdir(), 'cloudtick-nats-'));
+export interface ServerOptions {
+  /** 0 picks a free one. */
+  port?: number;
+  /** JetStream's folder. Without one, nothing outlasts the server. */
+  store?: string;
+  command?: string;
+  args?: string[];
+}
+
+/** Starts nats-server with JetStream on loopback. */
+export async function startNatsServer(options: ServerOptions = {}): Promise<LocalServer> {
+  const { port = 0, command = 'nats-server', args = [] } = options;
+  const store = options.store ?? (await mkdtemp(join(tmpdir(), 'cloudtick-nats-')));
   // Debian puts it in sbin, which an ordinary user's PATH lacks.
   const env = { ...process.env, PATH: `${process.env.PATH}${delimiter}/usr/sbin` };
-  const server = spawn(command, ['-js', '-sd', store, '-a', '127.0.0.1', '-p', String(port || -1)], {
+  const server = spawn(command, ['-js', '-sd', store, '-a', '127.0.0.1', '-p', String(port || -1), ...args], {
     env,
     stdio: ['ignore', 'ignore', 'pipe'],
   });
@@ -29,7 +41,7 @@ export async function startNatsServer({ port = 0, command = 'nats-server' } = {}
       () => `nats-server stopped: ${lastLine}`,
       () => `nats-server is not on the PATH.\n  ${INSTALL_HINT}`,
     )
-    .finally(() => rm(store, { recursive: true, force: true }));
+    .finally(() => options.store ?? rm(store, { recursive: true, force: true }));
   const url = await new Promise<string>((resolve, reject) => {
     let address = '';
     createInterface(server.stderr).on('line', (line) => {
@@ -41,8 +53,9 @@ export async function startNatsServer({ port = 0, command = 'nats-server' } = {}
   });
   return {
     url,
-    async stop() {
-      server.kill();
+    ended,
+    async stop(signal) {
+      server.kill(signal);
       await ended;
     },
   };

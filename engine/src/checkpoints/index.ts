@@ -1,0 +1,2 @@
+export { CHECKPOINT_FILE } from './file.ts';
+export * from './unfinished.ts';

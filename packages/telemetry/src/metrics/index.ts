@@ -1,0 +1,3 @@
+export * from './process.ts';
+export * from './work.ts';
+export * from './world.ts';
