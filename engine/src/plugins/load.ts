@@ -35,6 +35,7 @@ function offerLibrary(): void {
 }
 
 async function importPlugin(path: string, sha256: string): Promise<PluginParts> {
+  if (path.endsWith('.py')) return (await import('../python/index.ts')).loadPythonPlugin(path);
   offerLibrary();
   // Node caches modules by URL, and the hash that we record must be that of the code that runs.
   const exported = await import(`${pathToFileURL(path)}?${sha256}`).catch((cause) => {

@@ -26,7 +26,8 @@ export interface LiveSettings {
   timeoutMs: number;
   /** The Unix time of the run's time 0. */
   originMs: number;
-  endMs: number;
+  /** Counted from the end of the warm-up. */
+  durationMs: number;
   signal: AbortSignal;
   /** If this throws, the run ends: no write goes unrecorded. */
   onEvent(event: CloudEvent): void;
@@ -44,6 +45,7 @@ export class LiveCloud implements Cloud {
   /** What the last tick saw, if it looked. */
   private seen: { atMs: number; size: Size | undefined; hasDemand: boolean } | undefined;
   private hasClaimed = false;
+  private endMs: number | undefined;
 
   constructor(private readonly settings: LiveSettings) {
     const { rules, timeoutMs } = settings;
@@ -54,7 +56,9 @@ export class LiveCloud implements Cloud {
   }
 
   async advance(nowMs: number, untilMs: number, command: Command | undefined): Promise<Reading | undefined> {
-    const { rules, originMs, endMs, signal, onReading } = this.settings;
+    const { rules, originMs, durationMs, signal, onReading } = this.settings;
+    this.endMs ??= Math.max(nowMs, Date.now() - originMs) + durationMs;
+    const { endMs } = this;
     if (!signal.aborted) await this.act(command);
     const timeMs = Math.min(untilMs, nowMs + rules.tickMs);
     const earlyMs = originMs + timeMs - Date.now();

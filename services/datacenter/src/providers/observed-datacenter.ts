@@ -37,6 +37,7 @@ export class ObservedDatacenter implements Actor {
   private readonly known: Handover;
   /** Absent until the handover. */
   private targets: TargetReadings | undefined;
+  private hasEnded = false;
 
   constructor(
     context: ActorContext,
@@ -71,7 +72,8 @@ export class ObservedDatacenter implements Actor {
 
   private async advance({ untilMs, commands }: Advance, targets: TargetReadings): Promise<void> {
     const { known } = this;
-    const reading = await this.cloud.advance(known.timeMs, untilMs, commands.at(-1));
+    const reading = this.hasEnded ? undefined : await this.cloud.advance(known.timeMs, untilMs, commands.at(-1));
+    this.hasEnded = !reading;
     if (reading) {
       const { timeMs, demand = known.demand, replicas = known.replicas } = reading;
       // Replicas that are being shut down may still count as ready.
@@ -86,7 +88,7 @@ export class ObservedDatacenter implements Actor {
       targets.replicas[0] = replicas;
       Object.assign(known, { timeMs, demand, replicas, ready });
     }
-    const observation = { nowMs: known.timeMs, workEnded: !reading, targets, jobsEnded: 0 };
+    const observation = { nowMs: known.timeMs, workEnded: this.hasEnded, targets, jobsEnded: 0 };
     this.toCoordinator({ $case: 'observation', value: observation });
   }
 }

@@ -11,7 +11,7 @@ import { pythonForecaster, pythonScaler, scalerFacts } from './policies.ts';
 import { pythonScheduler } from './scheduler.ts';
 
 /** The policies of a Python file, as definitions like any other. One child serves all of this thread's runs. */
-export function loadPython(path: string): PluginParts {
+export function loadPythonPlugin(path: string): PluginParts {
   const source = readFileSync(path);
   let child = new PythonChild(path);
   const load = () => child.call(0, { $case: 'load', value: { path, source } })?.value as OfferedPolicies;

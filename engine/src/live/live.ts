@@ -1,0 +1,89 @@
+import { join, parse } from 'node:path';
+import { NEVER } from '@cloudtick/kernel';
+import type { Reading } from '@cloudtick/protocol/provider';
+import { checkFolder, FORMAT_VERSION, type Page, REPORT_FILE, renderHtml, SUMMARY_FILE, writeFolder } from '@cloudtick/results';
+import type { ScenarioSource } from '@cloudtick/scenario';
+import { builtIns, type Catalog } from '../catalog.ts';
+import { PRODUCT_VERSION } from '../version.ts';
+import { AUDIT_FILE, type AuditEntry, type Happening } from './audit.ts';
+import { checkLive } from './checks.ts';
+import { type Connection, connect } from './connection.ts';
+import { appendLine } from './recording.ts';
+import { ordinaryScenarios } from './scenarios.ts';
+import { runService } from './service.ts';
+import type { LiveServiceSummary, Tally } from './tally.ts';
+
+export interface LiveOptions {
+  /** The folder for the audit log, the recordings and the report. */
+  out: string;
+  /** Without this, nothing is written to the cloud. */
+  apply?: boolean;
+  nats?: string;
+  catalog?: Catalog;
+  /** Ends the run in good order, and leaves every target at its size. */
+  signal?: AbortSignal;
+  onEntry?(entry: AuditEntry): void;
+  onReading?(service: string, reading: Reading): void;
+}
+
+export interface LiveSummary {
+  formatVersion: number;
+  productVersion: string;
+  name: string;
+  apply: boolean;
+  services: LiveServiceSummary[];
+  assumptions: string[];
+}
+
+/** Runs each service's scaler against its real target. Services have a loop each, so a slow cloud holds up no other. */
+export async function runLive(source: ScenarioSource, options: LiveOptions): Promise<{ summary: LiveSummary; page: Page }> {
+  const { out, apply = false, catalog = builtIns, nats, signal, onEntry, onReading } = options;
+  const live = checkLive(source, catalog, apply);
+  await checkFolder(out, [SUMMARY_FILE, REPORT_FILE, AUDIT_FILE, ...live.services.map(({ name }) => name)]);
+  const opened: { close?(): void }[] = [];
+  try {
+    const connections: Connection[] = [];
+    for (const index of live.services.keys()) connections.push(await connect(source, live, index, opened));
+    const { scenarios, assumptions } = await ordinaryScenarios(source, live, connections, catalog);
+
+    const tallies = await allOrNone(signal, live.services.map(({ name, provider }, index) => (stop: AbortSignal) =>
+      runService({
+        folder: join(out, name),
+        scenario: scenarios[index],
+        block: provider,
+        connection: connections[index],
+        catalog,
+        apply,
+        durationMs: live.duration ?? NEVER,
+        nats,
+        signal: stop,
+        audit(happening: Happening) {
+          const entry = { time: new Date().toISOString(), service: name, ...happening };
+          appendLine(join(out, AUDIT_FILE), entry);
+          onEntry?.(entry);
+        },
+        onReading: (reading) => onReading?.(name, reading),
+      })));
+
+    const { name } = parse(source.name);
+    const services = tallies.map((tally) => tally.summary());
+    const summary = { formatVersion: FORMAT_VERSION, productVersion: PRODUCT_VERSION, name, apply, services, assumptions };
+    const page = {
+      title: name,
+      subtitle: apply ? 'live' : 'live, reporting only',
+      sections: [...tallies.map((tally) => tally.section()), ...(assumptions.length > 0 ? [{ title: 'Assumed', notes: assumptions }] : [])],
+    };
+    await writeFolder(out, { [SUMMARY_FILE]: `${JSON.stringify(summary, null, 2)}\n`, [REPORT_FILE]: await renderHtml(page) });
+    return { summary, page };
+  } finally {
+    for (const each of opened) each.close?.();
+  }
+}
+
+/** If one service fails the rest are stopped in good order, so that a supervisor sees the failure and starts all again. */
+async function allOrNone(signal: AbortSignal | undefined, services: ((stop: AbortSignal) => Promise<Tally>)[]): Promise<Tally[]> {
+  const failure = new AbortController();
+  const running = services.map((service) => service(AbortSignal.any([failure.signal, ...(signal ? [signal] : [])])));
+  await Promise.all(running.map((each) => each.catch(() => failure.abort())));
+  return Promise.all(running);
+}

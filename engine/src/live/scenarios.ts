@@ -1,0 +1,46 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { ScenarioInput, ScenarioSource } from '@cloudtick/scenario';
+import type { Catalog } from '../catalog.ts';
+import { prepareRun } from '../prepare/prepare.ts';
+import type { LiveScenario } from './checks.ts';
+import { type Connection, warmUpSamples } from './connection.ts';
+import { RECORDING, seriesText } from './recording.ts';
+
+/**
+ * Turns a live scenario into an ordinary one for each service, with every default filled in. They are
+ * checked as for any run, so errors name the user's lines. No address or credential is left in them.
+ */
+export async function ordinaryScenarios(
+  live: ScenarioSource,
+  { services }: LiveScenario,
+  connections: Connection[],
+  catalog: Catalog,
+): Promise<{ scenarios: ScenarioInput[]; assumptions: string[] }> {
+  const folder = await mkdtemp(join(tmpdir(), 'cloudtick-live-'));
+  try {
+    let source = live;
+    const replace = (key: string, value?: unknown) => {
+      source = source.with(key, value, live.name);
+    };
+    for (const key of ['jobs', 'datacenters', 'scheduler', 'duration', 'measureFrom']) replace(key);
+    for (const [index, { demand, metricDelay }] of services.entries()) {
+      const series = join(folder, `${index}.csv`);
+      await writeFile(series, seriesText(warmUpSamples(connections[index])));
+      replace(`services.${index}.demand`, { series, unit: demand.unit.endsWith('cores') ? 'cores' : 'rps' });
+      for (const key of ['provider', 'datacenter']) replace(`services.${index}.${key}`);
+      // Real metrics are late already.
+      if (metricDelay === undefined) replace(`services.${index}.metricDelay`, '0s');
+    }
+    const { scenario, provenance } = await (await prepareRun(source, { catalog })).describe();
+    const { version, seed, tick, predictor, services: resolved = [] } = scenario as ScenarioInput;
+    const scenarios = resolved.map((service) => {
+      const demand = { series: RECORDING.demand, unit: service.demand.unit };
+      return { version, seed, tick, services: [{ ...service, demand }], predictor };
+    });
+    return { scenarios, assumptions: provenance.assumptions };
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
