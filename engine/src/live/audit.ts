@@ -13,8 +13,7 @@ export type AuditEntry = { time: string; service: string } & Happening;
 
 /** The entry in words, for a terminal. */
 export function describeEntry(entry: AuditEntry): string {
-  const line = `${entry.time.slice(0, 19)}Z ${entry.service}: ${wordsFor(entry)}`;
-  return line.replace(/\p{Cc}/gu, ' ');
+  return `${entry.service}: ${wordsFor(entry)}`.replace(/\p{Cc}/gu, ' ');
 }
 
 function wordsFor(entry: AuditEntry): string {

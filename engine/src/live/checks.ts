@@ -8,7 +8,7 @@ const MOST_SERVICES = 100;
 const DEMAND_KEYS = 'prometheus query tokenFile freshness cloudwatch unit scale step from to last'.split(' ');
 
 export type LiveService = Service & { provider: ProviderBlock };
-export type LiveScenario = Scenario & { services: LiveService[] };
+export type LiveScenario = Omit<Scenario, 'services'> & { services: LiveService[] };
 
 /** The scenario, if it is fit to run live, with the paths of its credentials resolved. */
 export function checkLive(source: ScenarioSource, catalog: Catalog, apply: boolean): LiveScenario {

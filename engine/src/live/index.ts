@@ -1,3 +1,3 @@
-export { AUDIT_FILE, type AuditEntry, describeEntry } from './audit.ts';
+export { type AuditEntry, describeEntry } from './audit.ts';
 export * from './live.ts';
 export * from './replay.ts';
