@@ -1,4 +1,4 @@
-import { type Scenario, type ScenarioSource, type Service, scenarioSchema } from '@cloudtick/scenario';
+import { ownKeys, policyNamed, scalerBlock, type Target, type Scenario, type ScenarioSource, type Service, scenarioSchema } from '@cloudtick/scenario';
 import type { ProviderBlock } from '@cloudtick/scenario/provider';
 import type { Catalog } from '../catalog.ts';
 
@@ -25,6 +25,14 @@ export function checkLive(source: ScenarioSource, catalog: Catalog, apply: boole
     }
   }
   return scenario as LiveScenario;
+}
+
+/** A policy that watched what live cannot see would take its absence for calm. */
+export function checkWatches(source: ScenarioSource, index: number, { scaler }: Target, catalog: Catalog): void {
+  const policy = policyNamed(catalog.scalers, scaler.policy);
+  const watches = policy.watches?.(policy.params.parse(ownKeys(scaler, scalerBlock))) ?? [];
+  const unseen = watches.find(({ metric }) => metric === 'latency' || metric === 'backlog');
+  if (unseen) throw source.error(['services', index, 'scaler'], `it watches ${unseen.metric}, and live reads demand alone`);
 }
 
 interface Fault {

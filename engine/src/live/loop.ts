@@ -42,7 +42,7 @@ export async function runLoop({ setup, catalog }: PreparedRun, { handover, cloud
   if (nats) {
     const { conductFromHere } = await import('../cluster/index.ts');
     const remote = cast.filter((address) => address === 'predictor' || address === 'scaler');
-    await conductFromHere(setup, nats, createActor, remote);
+    await conductFromHere(setup, nats, createActor, remote, { catalog });
     return;
   }
   const stage = new Stage(setup, createActor);

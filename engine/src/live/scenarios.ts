@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { ScenarioInput, ScenarioSource } from '@cloudtick/scenario';
 import type { Catalog } from '../catalog.ts';
 import { prepareRun } from '../prepare/prepare.ts';
-import type { LiveScenario } from './checks.ts';
+import { checkWatches, type LiveScenario } from './checks.ts';
 import { type Connection, warmUpSamples } from './connection.ts';
 import { RECORDING, seriesText } from './recording.ts';
 
@@ -33,7 +33,9 @@ export async function ordinaryScenarios(
       // Real metrics are late already.
       if (metricDelay === undefined) replace(`services.${index}.metricDelay`, '0s');
     }
-    const { scenario, provenance } = await (await prepareRun(source, { catalog })).describe();
+    const run = await prepareRun(source, { catalog });
+    for (const [index, target] of run.setup.spec.targets.entries()) checkWatches(live, index, target, catalog);
+    const { scenario, provenance } = await run.describe();
     const { version, seed, tick, predictor, services: resolved = [] } = scenario as ScenarioInput;
     const scenarios = resolved.map((service) => {
       const demand = { series: RECORDING.demand, unit: service.demand.unit };

@@ -8,8 +8,6 @@ import { selectorsIn } from './selectors.ts';
 
 /** Twice Prometheus's default scrape interval. */
 const STALE_AFTER_MS = 2 * MINUTE_MS;
-/** History is many points, and may take this many times as long as one. */
-const HISTORY_TIMEOUTS = 30;
 
 export interface PrometheusQuery {
   prometheus: string;
@@ -87,8 +85,7 @@ export function prometheusSource(block: PrometheusQuery, timeoutMs: number, stal
       const sent = await headers();
       const range = { fromMs: Math.ceil(from / stepMs) * stepMs, toMs, stepMs };
       if (range.fromMs >= toMs) return [];
-      const signal = AbortSignal.timeout(HISTORY_TIMEOUTS * timeoutMs);
-      const found = await queryRange({ url: base + search, query, ...range, headers: sent, signal }).catch((cause: Error) => {
+      const found = await queryRange({ url: base + search, query, ...range, headers: sent }).catch((cause: Error) => {
         throw new CloudError('failed', quotable(cause.message, sent.authorization));
       });
       const { timeMs = [], value = [] } = theOnly(found) ?? {};
