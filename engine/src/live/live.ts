@@ -3,6 +3,7 @@ import { NEVER } from '@cloudtick/kernel';
 import type { Reading } from '@cloudtick/protocol/provider';
 import { checkFolder, FORMAT_VERSION, type Page, REPORT_FILE, renderHtml, SUMMARY_FILE, writeFolder } from '@cloudtick/results';
 import type { ScenarioSource } from '@cloudtick/scenario';
+import type { Listening } from '@cloudtick/telemetry/probes';
 import { builtIns, type Catalog } from '../catalog.ts';
 import { PRODUCT_VERSION } from '../version.ts';
 import { AUDIT_FILE, type AuditEntry, type Happening } from './audit.ts';
@@ -22,6 +23,8 @@ export interface LiveOptions {
   catalog?: Catalog;
   /** Ends the run in good order, and leaves every target at its size. */
   signal?: AbortSignal;
+  /** Where to serve metrics and health probes, if anywhere. */
+  probes?: Listening & { port: number; onListening(port: number): void };
   onEntry?(entry: AuditEntry): void;
   onReading?(service: string, reading: Reading): void;
 }
@@ -35,13 +38,21 @@ export interface LiveSummary {
   assumptions: string[];
 }
 
+export interface LiveResult {
+  summary: LiveSummary;
+  page: Page;
+}
+
 /** Runs each service's scaler against its real target. Services have a loop each, so a slow cloud holds up no other. */
-export async function runLive(source: ScenarioSource, options: LiveOptions): Promise<{ summary: LiveSummary; page: Page }> {
-  const { out, apply = false, catalog = builtIns, nats, signal, onEntry, onReading } = options;
+export async function runLive(source: ScenarioSource, options: LiveOptions): Promise<LiveResult> {
+  const { out, apply = false, catalog = builtIns, nats, signal, probes, onEntry, onReading } = options;
   const live = checkLive(source, catalog, apply);
   await checkFolder(out, [SUMMARY_FILE, REPORT_FILE, AUDIT_FILE, ...live.services.map(({ name }) => name)]);
   const opened: { close?(): void }[] = [];
   try {
+    const names = live.services.map(({ name }) => name);
+    const metrics = probes && (await (await import('./metrics.ts')).serveMetrics(names, probes));
+    if (metrics) opened.push(metrics);
     const connections: Connection[] = [];
     for (const index of live.services.keys()) connections.push(await connect(source, live, index, opened));
     const { scenarios, assumptions } = await ordinaryScenarios(source, live, connections, catalog);
@@ -60,9 +71,13 @@ export async function runLive(source: ScenarioSource, options: LiveOptions): Pro
         audit(happening: Happening) {
           const entry = { time: new Date().toISOString(), service: name, ...happening };
           appendLine(join(out, AUDIT_FILE), entry);
+          metrics?.addEntry(entry);
           onEntry?.(entry);
         },
-        onReading: (reading) => onReading?.(name, reading),
+        onReading(reading) {
+ metrics?.addReading(name, reading);
+ onReading?.(name, reading);
+},
       })));
 
     const { name } = parse(source.name);
@@ -73,11 +88,14 @@ export async function runLive(source: ScenarioSource, options: LiveOptions): Pro
       subtitle: apply ? 'live' : 'live, reporting only',
       sections: [...tallies.map((tally) => tally.section()), ...(assumptions.length > 0 ? [{ title: 'Assumed', notes: assumptions }] : [])],
     };
-    await writeFolder(out, { [SUMMARY_FILE]: `${JSON.stringify(summary, null, 2)}\n`, [REPORT_FILE]: await renderHtml(page) });
     return { summary, page };
   } finally {
     for (const each of opened) each.close?.();
   }
+}
+
+export async function writeLiveReport(out: string, { summary, page }: LiveResult): Promise<void> {
+  await writeFolder(out, { [SUMMARY_FILE]: `${JSON.stringify(summary, null, 2)}\n`, [REPORT_FILE]: await renderHtml(page) });
 }
 
 /** If one service fails the rest are stopped in good order, so that a supervisor sees the failure and starts all again. */

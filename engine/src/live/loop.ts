@@ -40,7 +40,7 @@ export async function runLoop({ setup, catalog }: PreparedRun, { handover, cloud
   };
   const cast = castOf(setup.spec);
   if (nats) {
-    const { conductFromHere } = await import('../cluster/index.ts');
+    const { conductFromHere } = await import('../cluster/from-here.ts');
     const remote = cast.filter((address) => address === 'predictor' || address === 'scaler');
     await conductFromHere(setup, nats, createActor, remote, { catalog });
     return;

@@ -2,7 +2,7 @@ import { join, parse } from 'node:path';
 import { createLogger, type LogLevel } from '@cloudtick/telemetry';
 import type { Command } from 'commander';
 import { interruption } from '../interrupt.ts';
-import { logLevelOption, repeatable } from '../options.ts';
+import { logLevelOption, port, repeatable } from '../options.ts';
 
 interface LiveFlags {
   apply?: boolean;
@@ -10,6 +10,8 @@ interface LiveFlags {
   nats?: string;
   set?: string[];
   plugin?: string[];
+  metricsPort?: number;
+  host: string;
   json?: boolean;
   logLevel?: LogLevel;
 }
@@ -24,6 +26,8 @@ export function addLive(program: Command): void {
     .option('--nats <url>', "forecast and decide on this NATS server's services")
     .option('--set <key=value>', 'override one value, as in duration=1h', repeatable)
     .option('--plugin <file>', 'add your own scaler or forecaster', repeatable)
+    .option('--metrics-port <n>', 'serve /metrics, /healthz and /readyz; 0 picks a free port', port)
+    .option('--host <address>', 'where to listen; any but loopback needs CLOUDTICK_TOKEN', '127.0.0.1')
     .option('--json', 'print the summary as JSON at the end')
     .addOption(logLevelOption())
     .action(live);
@@ -32,7 +36,7 @@ export function addLive(program: Command): void {
 async function live(file: string, flags: LiveFlags): Promise<void> {
   const { ScenarioSource } = await import('@cloudtick/scenario');
   const { loadCatalog } = await import('@cloudtick/engine/plugins');
-  const { describeEntry, runLive } = await import('@cloudtick/engine/live');
+  const { describeEntry, runLive, writeLiveReport } = await import('@cloudtick/engine/live');
   const { freshFolder, REPORT_FILE, renderText } = await import('@cloudtick/results');
   const source = (await ScenarioSource.read(file)).withSettings(flags.set ?? []);
   const out = flags.out ?? freshFolder(parse(file).name);
@@ -45,6 +49,12 @@ async function live(file: string, flags: LiveFlags): Promise<void> {
     nats: flags.nats,
     catalog: await loadCatalog(flags.plugin),
     signal: interruption(),
+    probes: flags.metricsPort === undefined ? undefined : {
+      port: flags.metricsPort,
+      host: flags.host,
+      token: process.env.CLOUDTICK_TOKEN,
+      onListening: (metricsPort) => (logger ? logger.info({ metricsPort }, 'listening') : say(`Metrics on port ${metricsPort}`)),
+    },
     onEntry(entry) {
       const { time, service, event } = entry;
       const words = describeEntry(entry);
@@ -54,6 +64,7 @@ async function live(file: string, flags: LiveFlags): Promise<void> {
       lastWords.set(service, words);
     },
   });
+  await writeLiveReport(out, { summary, page });
   console.log(flags.json ? JSON.stringify(summary, null, 2) : `\n${renderText(page)}`);
   say(`Report: ${join(out, REPORT_FILE)}`);
 }

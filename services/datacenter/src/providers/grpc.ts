@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { ProviderServiceDefinition } from '@cloudtick/protocol/provider';
 import { asInputError, LIMITS } from '@cloudtick/scenario';
 import type { ProviderBlock } from '@cloudtick/scenario/provider';
+import { grpcMethods, type MessageOf } from '@cloudtick/transport/grpc';
 import { Client, credentials, Metadata, status } from '@grpc/grpc-js';
 import { quotable } from './answers.ts';
 import { CloudError, type Provider, type Trouble } from './provider.ts';
@@ -19,33 +20,28 @@ const TROUBLES: Partial<Record<status, Trouble>> = {
   [status.ABORTED]: 'changed',
 };
 
-interface Method<Request, Response> {
-  name: string;
-  requestType: { encode(request: Request): { finish(): Uint8Array } };
-  responseType: { decode(bytes: Uint8Array): Response };
-}
+type Methods = typeof ProviderServiceDefinition.methods;
 
 export async function grpcProvider(block: Extract<ProviderBlock, { kind: 'grpc' }>): Promise<Provider> {
   const { address, target, caFile, tokenFile, tls = caFile !== undefined || !LOOPBACK.test(address) } = block;
   if (tokenFile && !tls && !LOOPBACK.test(address)) throw new CloudError('refused', 'a token may leave this machine only over TLS');
   const authority = caFile ? await readFile(caFile).catch(asInputError(caFile)) : undefined;
   const client = new Client(address, tls ? credentials.createSsl(authority) : credentials.createInsecure());
-  const { fullName, methods } = ProviderServiceDefinition;
+  const methods = grpcMethods(ProviderServiceDefinition);
 
-  async function call<Request, Response>(method: Method<Request, Response>, request: Request): Promise<Response> {
+  async function call<Name extends keyof Methods>(name: Name, request: MessageOf<Methods[Name]['requestType']>): Promise<MessageOf<Methods[Name]['responseType']>> {
+    const { path, requestSerialize, responseDeserialize } = methods[name];
     const authorization = tokenFile && (await bearerFrom(tokenFile));
     const metadata = new Metadata();
     if (authorization) metadata.set('authorization', authorization);
     return new Promise((resolve, reject) => {
       client.makeUnaryRequest(
-        `/${fullName}/${method.name}`,
-        () => Buffer.from(method.requestType.encode(request).finish()),
-        (bytes) => method.responseType.decode(bytes),
+path, requestSerialize, responseDeserialize,
         request,
         metadata,
         { deadline: Date.now() + block.timeout },
         (error, response) => {
-          if (!error) return resolve(response as Response);
+          if (!error) return resolve(response);
           const message = `the adapter at ${address} gave ${status[error.code]}: ${quotable(error.details, authorization)}`;
           reject(new CloudError(TROUBLES[error.code] ?? 'failed', message));
         },
@@ -56,14 +52,14 @@ export async function grpcProvider(block: Extract<ProviderBlock, { kind: 'grpc' 
   return {
     description: `${target} through the adapter at ${address}`,
     async read() {
-      const size = await call(methods.read, { target });
+      const size = await call('read', { target });
       if (Math.max(size.replicas, size.ready) <= LIMITS.replicas) return { ...size, handsOff: quotable(size.handsOff) };
       throw new CloudError('refused', `the adapter's size is past the limit of ${LIMITS.replicas} replicas`);
     },
     async scale(from, to) {
-      await call(methods.scale, { target, from, to });
+      await call('scale', { target, from, to });
     },
-    claim: async (holder, durationMs) => (await call(methods.claim, { target, holder, durationMs })).holder,
+    claim: async (holder, durationMs) => (await call('claim', { target, holder, durationMs })).holder,
     close: () => client.close(),
   };
 }
