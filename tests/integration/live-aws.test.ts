@@ -20,10 +20,18 @@ let cloudWatch;
 beforeAll(async () => {
   const port = await freePort();
   endpoint = `http://127.0.0.1:${port}`;
-  await moto.start('moto_server', ['-H', '127.0.0.1', '-p', String(port)], async () => (await fetch(`${endpoint}/moto-api/`)).ok);
+  await moto.start(
+    'moto_server',
+    ['-H', '127.0.0.1', '-p', String(port)],
+    async () => (await fetch(`${endpoint}/moto-api/`)).ok,
+  );
   autoScaling = new AutoScaling({ region, endpoint });
   cloudWatch = new CloudWatch({ region, endpoint });
-  await autoScaling.createLaunchConfiguration({ LaunchConfigurationName: 'web', ImageId: 'ami-12c6146b', InstanceType: 't3.micro' });
+  await autoScaling.createLaunchConfiguration({
+    LaunchConfigurationName: 'web',
+    ImageId: 'ami-12c6146b',
+    InstanceType: 't3.micro',
+  });
   await cloudWatch.listMetrics({});
 });
 afterAll(() => moto.stop());
@@ -32,9 +40,19 @@ async function group() {
   const name = `web-${randomUUID().slice(0, 8)}`;
   const named = { AutoScalingGroupName: name };
   const sizes = { MinSize: 1, MaxSize: 10, DesiredCapacity: 2 };
-  await autoScaling.createAutoScalingGroup({ ...named, ...sizes, LaunchConfigurationName: 'web', AvailabilityZones: [`${region}a`] });
-  const describe = async () => (await autoScaling.describeAutoScalingGroups({ AutoScalingGroupNames: [name] })).AutoScalingGroups[0];
-  return { named, block: { kind: 'aws', region, endpoint, group: name, history: '0s' }, size: async () => (await describe()).DesiredCapacity };
+  await autoScaling.createAutoScalingGroup({
+    ...named,
+    ...sizes,
+    LaunchConfigurationName: 'web',
+    AvailabilityZones: [`${region}a`],
+  });
+  const describe = async () =>
+    (await autoScaling.describeAutoScalingGroups({ AutoScalingGroupNames: [name] })).AutoScalingGroups[0];
+  return {
+    named,
+    block: { kind: 'aws', region, endpoint, group: name, history: '0s' },
+    size: async () => (await describe()).DesiredCapacity,
+  };
 }
 
 /** Publishes a high-resolution metric for as long as the test runs. */
@@ -47,11 +65,15 @@ function traffic(rate) {
   };
   const timer = setInterval(publish, 1000);
   onTestFinished(() => clearInterval(timer));
-  load.demand = { unit: 'rps', cloudwatch: { region, endpoint, namespace: 'Shop', metric, statistic: 'Average', period: '1s' } };
+  load.demand = {
+    unit: 'rps',
+    cloudwatch: { region, endpoint, namespace: 'Shop', metric, statistic: 'Average', period: '1s' },
+  };
   return load;
 }
 
-const scenarioOf = (block, load) => liveScenario({ ...block, staleAfter: '10s', settle: '1s' }, load.demand, { tick: '1s' });
+const scenarioOf = (block, load) =>
+  liveScenario({ ...block, staleAfter: '10s', settle: '1s' }, load.demand, { tick: '1s' });
 
 providerContract('aws', group);
 
@@ -64,7 +86,11 @@ test("a group follows CloudWatch up to the group's own maximum and down, and the
   await run.entry({ event: 'applied', to: 3 });
 
   load.rate = undefined;
-  await run.entry({ event: 'trouble', subject: 'demand', time: { test: (time) => time > run.entries.findLast(({ to }) => to === 3).time } });
+  await run.entry({
+    event: 'trouble',
+    subject: 'demand',
+    time: { test: (time) => time > run.entries.findLast(({ to }) => to === 3).time },
+  });
   await autoScaling.setDesiredCapacity({ ...web.named, DesiredCapacity: 9 });
   await run.entry({ event: 'held', from: 9, note: 'no scale-in without fresh demand' });
   await run.stop();
@@ -107,7 +133,12 @@ test("the example runs, warmed by CloudWatch's counts as rates", async () => {
   demand.cloudwatch.endpoint = endpoint;
   const Dimensions = [{ Name: 'LoadBalancer', Value: demand.cloudwatch.dimensions.LoadBalancer }];
   const MetricData = Array.from({ length: 40 }, (_, minute) => {
-    return { MetricName: 'RequestCount', Dimensions, Value: 450 * 60, Timestamp: new Date(Date.now() - minute * 60_000) };
+    return {
+      MetricName: 'RequestCount',
+      Dimensions,
+      Value: 450 * 60,
+      Timestamp: new Date(Date.now() - minute * 60_000),
+    };
   });
   await cloudWatch.putMetricData({ Namespace: demand.cloudwatch.namespace, MetricData });
   const run = startLive(scenario);

@@ -26,7 +26,10 @@ async function workload(kind = 'Deployment') {
   const labels = { app: 'web' };
   const template = { metadata: { labels }, spec: { containers: [{ name: 'web', image: 'web' }] } };
   await api('POST', '/api/v1/namespaces', { metadata: { name: namespace } });
-  await api('POST', all, { metadata: { name: 'web' }, spec: { replicas: 2, selector: { matchLabels: labels }, template } });
+  await api('POST', all, {
+    metadata: { name: 'web' },
+    spec: { replicas: 2, selector: { matchLabels: labels }, template },
+  });
   const boot = (count) => api('PATCH', `${all}/web/status`, { status: { replicas: count, readyReplicas: count } });
   await boot(2);
   return {
@@ -48,15 +51,31 @@ async function install({ namespace }, scenario, apply) {
   const live = { enabled: true, apply, scenario: { ...scenario, services: [{ ...scenario.services[0], provider }] } };
   const values = join(scratch({ 'values.json': { live } }), 'values.json');
   const only = ['live', 'live-rbac'].flatMap((name) => ['--show-only', `templates/${name}.yaml`]);
-  const manifests = await cluster.helm(['template', 'cloudtick', `${ROOT}deploy/helm/cloudtick`, '-n', namespace, '-f', values, ...only]);
+  const manifests = await cluster.helm([
+    'template',
+    'cloudtick',
+    `${ROOT}deploy/helm/cloudtick`,
+    '-n',
+    namespace,
+    '-f',
+    values,
+    ...only,
+  ]);
   await cluster.kubectl(['apply', '-n', namespace, '-f', '-'], manifests);
   const { spec } = await cluster.api('GET', `/apis/apps/v1/namespaces/${namespace}/deployments/cloudtick-live`);
   const { serviceAccountName, containers } = spec.template.spec;
   const { data } = await cluster.api('GET', `/api/v1/namespaces/${namespace}/configmaps/cloudtick-live`);
-  const { status } = await cluster.api('POST', `/api/v1/namespaces/${namespace}/serviceaccounts/${serviceAccountName}/token`, { spec: {} });
+  const { status } = await cluster.api(
+    'POST',
+    `/api/v1/namespaces/${namespace}/serviceaccounts/${serviceAccountName}/token`,
+    { spec: {} },
+  );
   const kubeconfig = cluster.kubeconfigFor(status.token);
   const can = (...what) =>
-    cluster.kubectl(['auth', 'can-i', ...what, '-n', namespace, '--kubeconfig', kubeconfig]).then(() => true, () => false);
+    cluster.kubectl(['auth', 'can-i', ...what, '-n', namespace, '--kubeconfig', kubeconfig]).then(
+      () => true,
+      () => false,
+    );
   await eventually(() => can('list', 'horizontalpodautoscalers'));
   return { kubeconfig, token: status.token, can, args: containers[0].args, scenario: data['scenario.yaml'] };
 }
@@ -64,7 +83,12 @@ async function install({ namespace }, scenario, apply) {
 /** The built command with the pod's arguments, scenario and rights. */
 function startPod({ kubeconfig, scenario, args }) {
   const folder = scratch({ 'scenario.yaml': scenario });
-  const local = args.map((arg) => arg.replace('/etc/cloudtick/live/', '').replace(/^(--metrics-port=).*/, '$10').replace('0.0.0.0', '127.0.0.1'));
+  const local = args.map((arg) =>
+    arg
+      .replace('/etc/cloudtick/live/', '')
+      .replace(/^(--metrics-port=).*/, '$10')
+      .replace('0.0.0.0', '127.0.0.1'),
+  );
   const live = start([...local, '--out', 'out'], { cwd: folder, env: { KUBECONFIG: kubeconfig } });
   onTestFinished(() => live.stop('SIGKILL'));
   return { ...live, folder };
@@ -77,7 +101,11 @@ async function traffic(rate) {
   const exporter = await scriptedServer(() => {
     total += (load.rate * (Date.now() - sinceMs)) / 1000;
     sinceMs = Date.now();
-    return { status: load.isUp ? 200 : 500, headers: { 'content-type': 'text/plain; version=0.0.4' }, body: `http_requests_total ${total}\n` };
+    return {
+      status: load.isUp ? 200 : 500,
+      headers: { 'content-type': 'text/plain; version=0.0.4' },
+      body: `http_requests_total ${total}\n`,
+    };
   });
   const prometheus = await startPrometheus({ targets: [new URL(exporter).host] });
   onTestFinished(() => prometheus.stop());
@@ -108,7 +136,14 @@ test("under the chart's role, a Deployment follows real load up and down, and th
   expect(stdout + stderr + everythingIn(join(pod.folder, 'out'))).not.toContain(account.token);
   expect((await cloudtickJson(['replay', 'out'], pod.folder)).same).toBe(true);
 
-  const refused = [['update', 'deployments/web'], ['get', 'deployments/other'], ['update', 'deployments/other', '--subresource=scale'], ['list', 'secrets'], ['patch', 'horizontalpodautoscalers'], ['update', 'leases/other']];
+  const refused = [
+    ['update', 'deployments/web'],
+    ['get', 'deployments/other'],
+    ['update', 'deployments/other', '--subresource=scale'],
+    ['list', 'secrets'],
+    ['patch', 'horizontalpodautoscalers'],
+    ['update', 'leases/other'],
+  ];
   for (const what of refused) expect([what, await account.can(...what)]).toEqual([what, false]);
 }, 300_000);
 
@@ -119,7 +154,9 @@ test('without --apply it reports beside an HPA, and the API server sees no write
   const pod = startPod(account);
   await pod.until(/would scale from 2 to 6/);
   await pod.stop();
-  const ours = cluster.auditEvents().filter(({ userAgent, objectRef }) => userAgent === 'cloudtick' && objectRef.namespace === web.namespace);
+  const ours = cluster
+    .auditEvents()
+    .filter(({ userAgent, objectRef }) => userAgent === 'cloudtick' && objectRef.namespace === web.namespace);
   expect(new Set(ours.map(({ verb }) => verb))).toEqual(new Set(['get', 'list']));
   expect(await web.replicas()).toBe(2);
   expect(await account.can('update', 'deployments/web', '--subresource=scale')).toBe(false);
@@ -173,7 +210,13 @@ test('hpa-floor needs an HPA, and leaves one that KEDA owns alone', async () => 
   const [web, load] = [await workload(), await scripted(50)];
   const scenario = liveScenario({ ...web.block, mode: 'hpa-floor' }, load.demand, { tick: '300ms' });
   await expect(startLive(scenario).finished).rejects.toThrow('hpa-floor needs one HorizontalPodAutoscaler');
-  const owner = { apiVersion: 'keda.sh/v1alpha1', kind: 'ScaledObject', name: 'web', uid: randomUUID(), controller: true };
+  const owner = {
+    apiVersion: 'keda.sh/v1alpha1',
+    kind: 'ScaledObject',
+    name: 'web',
+    uid: randomUUID(),
+    controller: true,
+  };
   await web.addHpa('keda-hpa-web', 'web', { ownerReferences: [owner] });
   await startLive(scenario, { apply: true }).entry({ event: 'held', note: /ScaledObject web controls/ });
 });

@@ -12,7 +12,11 @@ const service = (policy) => ({ demand: { series: 'load.csv' }, replica: { capaci
 const SCENARIOS = {
   scaler: { services: [service('mine')] },
   forecaster: { services: [service('predictive')], predictor: { model: 'mine' } },
-  scheduler: { datacenters: [{ hosts: [{ count: 2, cpu: 2 }] }], jobs: { trace: 'jobs.csv' }, scheduler: { policy: 'mine' } },
+  scheduler: {
+    datacenters: [{ hosts: [{ count: 2, cpu: 2 }] }],
+    jobs: { trace: 'jobs.csv' },
+    scheduler: { policy: 'mine' },
+  },
 };
 
 /** A folder with a plug-in whose one function, `mine`, has these arguments and lines. */
@@ -33,7 +37,12 @@ test.each([
   ['half a replica', ['scaler', '', 'return 2.5'], 1, /asked for 2.5 replicas/],
   ['a short forecast', ['forecaster', '', 'return []'], 1, /must return \d+ finite numbers/],
   ['a forecast of NaN', ['forecaster', 'horizon', 'return [float("nan")] * horizon'], 1, /finite numbers/],
-  ['starting a task twice', ['scheduler', 'waiting, cluster', 'for _ in "ab": cluster.try_start(waiting[0])'], 1, /task 0 is not waiting/],
+  [
+    'starting a task twice',
+    ['scheduler', 'waiting, cluster', 'for _ in "ab": cluster.try_start(waiting[0])'],
+    1,
+    /task 0 is not waiting/,
+  ],
   ['bad syntax', ['scaler', '', 'return ('], 2, /could not be loaded: SyntaxError.*line 5/s],
   ['an unknown argument', ['scaler', 'load', 'return 1'], 2, /cannot be given "load". It may take metrics/],
 ])('%s is explained', async (_, plugin, status, message) => {
@@ -51,7 +60,10 @@ test('a missing Python is explained', async () => {
 test('a hang is ended, and its place is shown', async () => {
   const folder = folderWith('scaler', '', 'time.sleep(600)');
   const result = await cloudtick(RUN, folder, { ...env, CLOUDTICK_PYTHON_TIMEOUT: '10s' });
-  expect(result).toMatchObject({ status: 1, stderr: expect.stringMatching(/line 5 in mine.*did not answer within 10s/s) });
+  expect(result).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/line 5 in mine.*did not answer within 10s/s),
+  });
 });
 
 test('a child that is stuck does not outlive a killed run', async () => {
@@ -62,11 +74,23 @@ test('a child that is stuck does not outlive a killed run', async () => {
 });
 
 test('what a plug-in prints stays out of the results; its reason, inputs and parameters get in', async () => {
-  const folder = folderWith('scaler', 'metrics, *, count=3', 'print("hello"); os.write(1, b"raw")', 'return count, "why not", {"seen": metrics.demand}');
-  const { stdout, stderr } = await cloudtick([...RUN, '--json', '--out', 'out', '--set', 'services.0.scaler.count=7'], folder, env);
+  const folder = folderWith(
+    'scaler',
+    'metrics, *, count=3',
+    'print("hello"); os.write(1, b"raw")',
+    'return count, "why not", {"seen": metrics.demand}',
+  );
+  const { stdout, stderr } = await cloudtick(
+    [...RUN, '--json', '--out', 'out', '--set', 'services.0.scaler.count=7'],
+    folder,
+    env,
+  );
   expect(JSON.parse(stdout).services[0].peakReplicas).toBe(7);
   expect(stderr).toContain('hello\nraw');
-  expect(JSON.parse(readFileSync(join(folder, 'out/decisions.json'), 'utf8')).decisions[0]).toMatchObject({ reason: 'why not', inputs: { seen: 10 } });
+  expect(JSON.parse(readFileSync(join(folder, 'out/decisions.json'), 'utf8')).decisions[0]).toMatchObject({
+    reason: 'why not',
+    inputs: { seen: 10 },
+  });
   const wrong = await cloudtick([...RUN, '--set', 'services.0.scaler.cuont=7'], folder, env);
   expect(wrong).toMatchObject({ status: 2, stderr: expect.stringContaining('Did you mean "count"') });
 });

@@ -7,12 +7,18 @@ import { AWS_ENV, scriptedServer } from '../support/live.ts';
 Object.assign(process.env, AWS_ENV);
 const region = 'eu-west-1';
 const members = (list, ...items) => `<${list}>${items.map((item) => `<member>${item}</member>`).join('')}</${list}>`;
-const fields = (values) => Object.entries(values).map(([name, value]) => `<${name}>${value}</${name}>`).join('');
+const fields = (values) =>
+  Object.entries(values)
+    .map(([name, value]) => `<${name}>${value}</${name}>`)
+    .join('');
 const blockAt = (endpoint) => providerSchema.parse({ kind: 'aws', region, endpoint, group: 'web' });
 
 /** Reads a group from a server that gives each action's pages in turn. */
 async function read(pages, group = '') {
-  const all = { DescribeAutoScalingGroups: ['', members('AutoScalingGroups', fields({ DesiredCapacity: 6 }) + group)], ...pages };
+  const all = {
+    DescribeAutoScalingGroups: ['', members('AutoScalingGroups', fields({ DesiredCapacity: 6 }) + group)],
+    ...pages,
+  };
   const endpoint = await scriptedServer((_, body) => {
     const { Action, NextToken = 0 } = Object.fromEntries(new URLSearchParams(body));
     const own = all[Action] ?? [''];
@@ -23,7 +29,10 @@ async function read(pages, group = '') {
 }
 
 test('disabled and forecast-only policies are no rivals, but one after an empty page is', async () => {
-  const predictive = { PolicyType: 'PredictiveScaling', PredictiveScalingConfiguration: fields({ Mode: 'ForecastOnly' }) };
+  const predictive = {
+    PolicyType: 'PredictiveScaling',
+    PredictiveScalingConfiguration: fields({ Mode: 'ForecastOnly' }),
+  };
   const harmless = members('ScalingPolicies', fields({ Enabled: false }), fields(predictive));
   expect((await read({ DescribePolicies: [harmless] })).handsOff).toBe('');
   const pages = [harmless, '', members('ScalingPolicies', fields({ PolicyName: 'cpu', Enabled: true }))];
@@ -33,12 +42,19 @@ test('disabled and forecast-only policies are no rivals, but one after an empty 
 test('a scheduled size and the Cluster Autoscaler are rivals', async () => {
   const action = members('ScheduledUpdateGroupActions', fields({ ScheduledActionName: 'night', DesiredCapacity: 0 }));
   expect((await read({ DescribeScheduledActions: ['', action] })).handsOff).toMatch('scheduled action night');
-  expect((await read({}, members('Tags', fields({ Key: 'k8s.io/cluster-autoscaler/enabled' })))).handsOff).toMatch('Cluster Autoscaler');
+  expect((await read({}, members('Tags', fields({ Key: 'k8s.io/cluster-autoscaler/enabled' })))).handsOff).toMatch(
+    'Cluster Autoscaler',
+  );
 });
 
 test('ready capacity counts healthy instances in service, by weight', async () => {
   const instance = (LifecycleState, HealthStatus) => fields({ LifecycleState, HealthStatus, WeightedCapacity: 2 });
-  const instances = members('Instances', instance('InService', 'Healthy'), instance('Pending', 'Healthy'), instance('InService', 'Unhealthy'));
+  const instances = members(
+    'Instances',
+    instance('InService', 'Healthy'),
+    instance('Pending', 'Healthy'),
+    instance('InService', 'Unhealthy'),
+  );
   expect(await read({}, instances)).toMatchObject({ replicas: 6, ready: 2 });
 });
 
@@ -69,7 +85,12 @@ async function metric(pages, lastStatus = 'Complete') {
     const isLast = page === pages.length - 1;
     requests.push(request);
     const Timestamps = pages[page].map(([minutes]) => request.EndTime - minutes * 60);
-    const result = { Id: 'demand', Timestamps, Values: pages[page].map(([, count]) => count), StatusCode: isLast ? lastStatus : 'PartialData' };
+    const result = {
+      Id: 'demand',
+      Timestamps,
+      Values: pages[page].map(([, count]) => count),
+      StatusCode: isLast ? lastStatus : 'PartialData',
+    };
     return { body: { MetricDataResults: [result], NextToken: isLast ? undefined : String(page + 1) } };
   });
   const cloudwatch = cloudWatchMetric.parse({ region, endpoint, namespace: 'Shop', metric: 'Requests' });
@@ -77,7 +98,14 @@ async function metric(pages, lastStatus = 'Complete') {
 }
 
 test('history is read over pages, oldest first, from no further back than its period is kept', async () => {
-  const { history, requests } = await metric([[[1, 180], [2, 120]], [], [[3, 60]]]);
+  const { history, requests } = await metric([
+    [
+      [1, 180],
+      [2, 120],
+    ],
+    [],
+    [[3, 60]],
+  ]);
   expect((await history(0, Date.now())).map(({ value }) => value)).toEqual([1, 2, 3]);
   const [{ StartTime, EndTime }] = requests;
   expect(EndTime - StartTime).toBeLessThan(15 * 86_400);
@@ -85,7 +113,18 @@ test('history is read over pages, oldest first, from no further back than its pe
 });
 
 test('a period that is still filling does not look like a fall', async () => {
-  expect(await (await metric([[[0, 6], [1, 300], [2, 600], [3, 6000]]])).latest()).toBe(10);
+  expect(
+    await (
+      await metric([
+        [
+          [0, 6],
+          [1, 300],
+          [2, 600],
+          [3, 6000],
+        ],
+      ])
+    ).latest(),
+  ).toBe(10);
 });
 
 test('empty, old and incomplete answers are no demand', async () => {

@@ -7,7 +7,9 @@ import { providerContract } from '../support/provider-contract.ts';
 providerContract('simulated');
 
 providerContract('grpc', async () => {
-  const adapter = spawn(process.execPath, [`${ROOT}examples/live/adapter.js`, '0'], { stdio: ['ignore', 'pipe', 'inherit'] });
+  const adapter = spawn(process.execPath, [`${ROOT}examples/live/adapter.js`, '0'], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
   onTestFinished(() => adapter.kill());
   const [address] = /127\S+/.exec(await once(adapter.stdout, 'data'));
   return { block: { kind: 'grpc', address, target: 'web' } };

@@ -7,7 +7,11 @@ import { liveScenario, scriptedAdapter, scriptedPrometheus, startLive } from '..
 import { eventually } from '../support/programs.ts';
 import { scratch } from '../support/scratch.ts';
 
-const linesOf = (file) => readFileSync(file, 'utf8').split('\n').slice(0, -1).map((line) => JSON.parse(line));
+const linesOf = (file) =>
+  readFileSync(file, 'utf8')
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
 
 test('a killed run replays to the same decisions, and its recording runs as a simulation', async () => {
   const fleet = await scriptedAdapter(2);
@@ -46,7 +50,11 @@ test('history warms the predictor, so the first decision looks ahead; and that r
   const burstAt = Date.now() / 1000 + 300;
   const prometheus = await scriptedPrometheus(100, (at) => ((((at - burstAt) % 3600) + 3600) % 3600 < 900 ? 400 : 100));
   const service = { tick: '1s', replica: { capacity: 20, startup: '15m' }, scaler: { policy: 'predictive' } };
-  const scenario = liveScenario({ ...fleet.provider, history: '3d' }, { prometheus: prometheus.url, query: 'sum(load)', step: '5m' }, service);
+  const scenario = liveScenario(
+    { ...fleet.provider, history: '3d' },
+    { prometheus: prometheus.url, query: 'sum(load)', step: '5m' },
+    service,
+  );
   const run = startLive(scenario);
   const first = await run.entry({ event: 'reported' });
   await run.stop();
@@ -61,7 +69,13 @@ test('a duration ends the run, and --json prints one document', async () => {
   scenario.services.push({ ...scenario.services[0], name: 'api', provider: api.provider });
   const folder = scratch({ 'live.yaml': scenario });
   const summary = await cloudtickJson(['live', 'live.yaml', '--set', 'duration=1s', '--out', 'out'], folder);
-  expect(summary).toMatchObject({ apply: false, services: [{ name: 'web', replicas: 2 }, { name: 'api', replicas: 9 }] });
+  expect(summary).toMatchObject({
+    apply: false,
+    services: [
+      { name: 'web', replicas: 2 },
+      { name: 'api', replicas: 9 },
+    ],
+  });
   expect(JSON.parse(readFileSync(join(folder, 'out/summary.json'), 'utf8'))).toEqual(summary);
   await expect(startLive(scenario, { out: join(folder, 'out') }).finished).rejects.toThrow('never replace a file');
 });

@@ -23,7 +23,10 @@ test('without --apply it reports, and only reads', async () => {
   expect(new Set(fleet.calls.map(({ name }) => name))).toEqual(new Set(['Read']));
 });
 
-test.each([[{ max: 9 }, 'min'], [{ min: 1 }, 'max']])('--apply with only %o is refused before any call', async (replicas, key) => {
+test.each([
+  [{ max: 9 }, 'min'],
+  [{ min: 1 }, 'max'],
+])('--apply with only %o is refused before any call', async (replicas, key) => {
   const { fleet, start } = await world(2, 50);
   await expect(start({ replicas }).finished).rejects.toThrow(`replicas.${key}: is required by --apply`);
   expect(fleet.calls).toEqual([]);
@@ -48,7 +51,11 @@ test("the target's own bounds hold too", async () => {
 
 describe('there is no scale-in while demand is', () => {
   const answer = (reply) => ({ reply: () => reply });
-  const partial = { status: 'success', warnings: ['a store is down'], data: { resultType: 'scalar', result: [0, '0'] } };
+  const partial = {
+    status: 'success',
+    warnings: ['a store is down'],
+    data: { resultType: 'scalar', result: [0, '0'] },
+  };
   test.each([
     ['missing', { values: [] }, /no series/],
     ['NaN', { values: ['NaN'] }, /NaN/],
@@ -142,7 +149,11 @@ test('nothing is written while the target cannot be read', async () => {
 test('each write is in the audit log before it is made, with its reason', async () => {
   const { fleet, start } = await world(2, 50);
   const run = start();
-  const log = () => readFileSync(join(run.out, 'audit.jsonl'), 'utf8').trim().split('\n').map((line) => JSON.parse(line));
+  const log = () =>
+    readFileSync(join(run.out, 'audit.jsonl'), 'utf8')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
   let lastAtWrite;
   fleet.fault = (name) => {
     if (name === 'Scale') lastAtWrite = log().at(-1);
@@ -167,11 +178,15 @@ test('a run whose audit log cannot be written stops without acting', async () =>
 test.each(['a password', 'a token'])('%s reaches its server and no file, even when it is echoed', async (kind) => {
   const secret = 'hunter2-s3cret';
   const { fleet, prometheus, start } = await world(5, 50);
-  const demand = kind === 'a token' ? { tokenFile: 'token' } : { prometheus: prometheus.url.replace('//', `//ops:${secret}@`) };
+  const demand =
+    kind === 'a token' ? { tokenFile: 'token' } : { prometheus: prometheus.url.replace('//', `//ops:${secret}@`) };
   const run = start({ demand, provider: { tokenFile: 'token' }, files: { token: `${secret}\n` } });
   await run.ticks(1);
   prometheus.reply = ({ headers }) => ({ status: 401, body: { error: `bad ${headers.authorization} (${secret})` } });
-  fleet.fault = (_, { metadata }) => ({ code: status.UNAUTHENTICATED, details: `bad ${metadata.get('authorization')}` });
+  fleet.fault = (_, { metadata }) => ({
+    code: status.UNAUTHENTICATED,
+    details: `bad ${metadata.get('authorization')}`,
+  });
   await run.entry({ subject: 'demand', note: /401: bad \w+ \[secret\]/ });
   await run.entry({ subject: 'target', note: /bad Bearer \[secret\]/ });
   await run.stop();
@@ -226,6 +241,9 @@ test.each([
   [{ provider: { tokenFile: 'absent' } }, 'could not be read (ENOENT)'],
 ])('%j is bad input', async (change, message) => {
   const { fleet, start } = await world(2, 50);
-  await expect(start(change).finished).rejects.toMatchObject({ name: 'InputError', message: expect.stringContaining(message) });
+  await expect(start(change).finished).rejects.toMatchObject({
+    name: 'InputError',
+    message: expect.stringContaining(message),
+  });
   expect(fleet.sizes).toEqual([]);
 });

@@ -47,11 +47,15 @@ export async function scriptedPrometheus(values, past) {
     const success = (resultType, result) => ({ body: { status: 'success', data: { resultType, result } } });
     if (pathname.endsWith('query_range')) {
       const points = [];
-      for (let at = Number(asked.start); past && at <= Number(asked.end); at += Number.parseFloat(asked.step)) points.push([at, String(past(at))]);
+      for (let at = Number(asked.start); past && at <= Number(asked.end); at += Number.parseFloat(asked.step))
+        points.push([at, String(past(at))]);
       return success('matrix', past ? [{ metric: {}, values: points }] : []);
     }
     const found = asked.query.includes('timestamp(') ? [state.ageSeconds] : state.values;
-    return success('vector', found.map((value) => ({ metric: {}, value: [Date.now() / 1000, String(value)] })));
+    return success(
+      'vector',
+      found.map((value) => ({ metric: {}, value: [Date.now() / 1000, String(value)] })),
+    );
   });
   return state;
 }
@@ -82,7 +86,9 @@ export async function scriptedAdapter(replicas) {
     const encode = (response) => Buffer.from(responseType.encode(response).finish());
     server.register(`/${ProviderServiceDefinition.fullName}/${name}`, handle, encode, requestType.decode, 'unary');
   }
-  const port = await new Promise((resolve) => server.bindAsync('127.0.0.1:0', ServerCredentials.createInsecure(), (_, bound) => resolve(bound)));
+  const port = await new Promise((resolve) =>
+    server.bindAsync('127.0.0.1:0', ServerCredentials.createInsecure(), (_, bound) => resolve(bound)),
+  );
   onTestFinished(() => server.forceShutdown());
   fleet.provider = { kind: 'grpc', address: `127.0.0.1:${port}`, target: 'web' };
   return fleet;

@@ -54,7 +54,9 @@ export function providerContract(name, open) {
     test('refuses an unknown target', async () => {
       const { block } = await open();
       const key = ['deployment', 'statefulSet', 'group', 'target'].find((each) => block[each]);
-      await expect((await providerOf({ ...block, [key]: 'absent' })).read()).rejects.toMatchObject({ trouble: 'refused' });
+      await expect((await providerOf({ ...block, [key]: 'absent' })).read()).rejects.toMatchObject({
+        trouble: 'refused',
+      });
     });
 
     test('has one holder at a time, until the claim is given up or lapses', async () => {
@@ -80,10 +82,21 @@ async function providerOf(block) {
 
 /** Stands in for the coordinator, and checks what must hold of every Observation. */
 async function datacenter(open) {
-  const service = { demand: { series: 'demand.csv' }, replica: { capacity: 100, startup: '500ms' }, replicas: { initial: 2 } };
-  const { setup } = await prepareRun(sourceOf({ services: [service] }, { 'demand.csv': seriesTable([DEMAND, DEMAND], 3600) }));
+  const service = {
+    demand: { series: 'demand.csv' },
+    replica: { capacity: 100, startup: '500ms' },
+    replicas: { initial: 2 },
+  };
+  const { setup } = await prepareRun(
+    sourceOf({ services: [service] }, { 'demand.csv': seriesTable([DEMAND, DEMAND], 3600) }),
+  );
   let answered;
-  const context = { ...setup, shard: 0, state: new State(), channelTo: () => (body) => answered(structuredClone(body)) };
+  const context = {
+    ...setup,
+    shard: 0,
+    state: new State(),
+    channelTo: () => (body) => answered(structuredClone(body)),
+  };
   const { block, boot } = (await open?.()) ?? {};
   const actor = block ? await observed(context, block) : new SimulatedDatacenter(context);
   const ask = ($case, value) =>

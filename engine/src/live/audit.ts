@@ -5,7 +5,15 @@ export const AUDIT_FILE = 'audit.jsonl';
 
 export type Happening =
   | (CloudEvent & Partial<Pick<ScalingDecision, 'reason' | 'inputs'>>)
-  | { event: 'started'; target: string; holder: string | undefined; replicas: number; min: number; max: number; warmUpSeconds: number }
+  | {
+      event: 'started';
+      target: string;
+      holder: string | undefined;
+      replicas: number;
+      min: number;
+      max: number;
+      warmUpSeconds: number;
+    }
   | { event: 'stopped'; note?: string };
 
 /** One line of the audit log. */
@@ -25,7 +33,13 @@ function wordsFor(entry: AuditEntry): string {
   if (entry.event === 'stopped') return `stopped${note}`;
   if ('subject' in entry) return entry.note ? `${entry.subject}: ${entry.note}` : `${entry.subject} is in order again`;
   const { event, from, to, wanted, reason } = entry;
-  const verb = { reported: 'would scale', attempted: 'scaling', applied: 'scaled', failed: 'failed to scale', held: '' }[event];
+  const verb = {
+    reported: 'would scale',
+    attempted: 'scaling',
+    applied: 'scaled',
+    failed: 'failed to scale',
+    held: '',
+  }[event];
   const action = verb ? `${verb} from ${from} to ${to}` : `stays at ${from}`;
   return `${action} (${reason}${to === wanted ? '' : `, wants ${wanted}`}${note})`;
 }

@@ -42,7 +42,9 @@ export async function connect(
   opened.push(demand);
   const { replicas, ready } = await provider.read().catch(blame('provider'));
   // Demand that is missing for now is no reason not to start. A query that can never work is.
-  const latest = await demand.latest().catch((cause) => (cause.trouble === 'failed' ? undefined : blame('demand')(cause)));
+  const latest = await demand
+    .latest()
+    .catch((cause) => (cause.trouble === 'failed' ? undefined : blame('demand')(cause)));
 
   // Without its history a policy could want something quite else than before a restart, so that must load.
   const nowMs = Math.floor(Date.now() / SECOND_MS) * SECOND_MS;

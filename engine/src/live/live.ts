@@ -1,7 +1,15 @@
 import { join, parse } from 'node:path';
 import { NEVER } from '@cloudtick/kernel';
 import type { Reading } from '@cloudtick/protocol/provider';
-import { checkFolder, FORMAT_VERSION, type Page, REPORT_FILE, renderHtml, SUMMARY_FILE, writeFolder } from '@cloudtick/results';
+import {
+  checkFolder,
+  FORMAT_VERSION,
+  type Page,
+  REPORT_FILE,
+  renderHtml,
+  SUMMARY_FILE,
+  writeFolder,
+} from '@cloudtick/results';
 import type { ScenarioSource } from '@cloudtick/scenario';
 import type { Listening } from '@cloudtick/telemetry/probes';
 import { builtIns, type Catalog } from '../catalog.ts';
@@ -57,36 +65,52 @@ export async function runLive(source: ScenarioSource, options: LiveOptions): Pro
     for (const index of live.services.keys()) connections.push(await connect(source, live, index, opened));
     const { scenarios, assumptions } = await ordinaryScenarios(source, live, connections, catalog);
 
-    const tallies = await allOrNone(signal, live.services.map(({ name, provider }, index) => (stop: AbortSignal) =>
-      runService({
-        folder: join(out, name),
-        scenario: scenarios[index],
-        block: provider,
-        connection: connections[index],
-        catalog,
-        apply,
-        durationMs: live.duration ?? NEVER,
-        nats,
-        signal: stop,
-        audit(happening: Happening) {
-          const entry = { time: new Date().toISOString(), service: name, ...happening };
-          appendLine(join(out, AUDIT_FILE), entry);
-          metrics?.addEntry(entry);
-          onEntry?.(entry);
-        },
-        onReading(reading) {
- metrics?.addReading(name, reading);
- onReading?.(name, reading);
-},
-      })));
+    const tallies = await allOrNone(
+      signal,
+      live.services.map(
+        ({ name, provider }, index) =>
+          (stop: AbortSignal) =>
+            runService({
+              folder: join(out, name),
+              scenario: scenarios[index],
+              block: provider,
+              connection: connections[index],
+              catalog,
+              apply,
+              durationMs: live.duration ?? NEVER,
+              nats,
+              signal: stop,
+              audit(happening: Happening) {
+                const entry = { time: new Date().toISOString(), service: name, ...happening };
+                appendLine(join(out, AUDIT_FILE), entry);
+                metrics?.addEntry(entry);
+                onEntry?.(entry);
+              },
+              onReading(reading) {
+                metrics?.addReading(name, reading);
+                onReading?.(name, reading);
+              },
+            }),
+      ),
+    );
 
     const { name } = parse(source.name);
     const services = tallies.map((tally) => tally.summary());
-    const summary = { formatVersion: FORMAT_VERSION, productVersion: PRODUCT_VERSION, name, apply, services, assumptions };
+    const summary = {
+      formatVersion: FORMAT_VERSION,
+      productVersion: PRODUCT_VERSION,
+      name,
+      apply,
+      services,
+      assumptions,
+    };
     const page = {
       title: name,
       subtitle: apply ? 'live' : 'live, reporting only',
-      sections: [...tallies.map((tally) => tally.section()), ...(assumptions.length > 0 ? [{ title: 'Assumed', notes: assumptions }] : [])],
+      sections: [
+        ...tallies.map((tally) => tally.section()),
+        ...(assumptions.length > 0 ? [{ title: 'Assumed', notes: assumptions }] : []),
+      ],
     };
     return { summary, page };
   } finally {
@@ -95,11 +119,17 @@ export async function runLive(source: ScenarioSource, options: LiveOptions): Pro
 }
 
 export async function writeLiveReport(out: string, { summary, page }: LiveResult): Promise<void> {
-  await writeFolder(out, { [SUMMARY_FILE]: `${JSON.stringify(summary, null, 2)}\n`, [REPORT_FILE]: await renderHtml(page) });
+  await writeFolder(out, {
+    [SUMMARY_FILE]: `${JSON.stringify(summary, null, 2)}\n`,
+    [REPORT_FILE]: await renderHtml(page),
+  });
 }
 
 /** If one service fails the rest are stopped in good order, so that a supervisor sees the failure and starts all again. */
-async function allOrNone(signal: AbortSignal | undefined, services: ((stop: AbortSignal) => Promise<Tally>)[]): Promise<Tally[]> {
+async function allOrNone(
+  signal: AbortSignal | undefined,
+  services: ((stop: AbortSignal) => Promise<Tally>)[],
+): Promise<Tally[]> {
   const failure = new AbortController();
   const running = services.map((service) => service(AbortSignal.any([failure.signal, ...(signal ? [signal] : [])])));
   await Promise.all(running.map((each) => each.catch(() => failure.abort())));

@@ -28,7 +28,10 @@ export interface Loop {
 }
 
 /** The usual coordinator, predictor and scaler, with a cloud at the datacenter's address. */
-export async function runLoop({ setup, catalog }: PreparedRun, { handover, cloud, onDecision, nats }: Loop): Promise<void> {
+export async function runLoop(
+  { setup, catalog }: PreparedRun,
+  { handover, cloud, onDecision, nats }: Loop,
+): Promise<void> {
   const createUsual = actorFactory(catalog);
   const createActor: ActorFactory = (address, context) => {
     const { role } = parseAddress(address);

@@ -28,10 +28,14 @@ export interface ReplaySummary {
 }
 
 /** Shows a live run's observations to its policies again, at full speed, and compares their decisions. */
-export async function replayLive(folder: string, catalog: Catalog = builtIns): Promise<{ summary: ReplaySummary; page: Page }> {
+export async function replayLive(
+  folder: string,
+  catalog: Catalog = builtIns,
+): Promise<{ summary: ReplaySummary; page: Page }> {
   const inside = (await readdir(folder).catch(asInputError(folder))).sort().map((name) => join(folder, name));
   const recordings = [folder, ...inside].filter((each) => existsSync(join(each, RECORDING.readings)));
-  if (recordings.length === 0) throw new InputError(folder, 'holds no recording', 'Give the folder that "cloudtick live" wrote.');
+  if (recordings.length === 0)
+    throw new InputError(folder, 'holds no recording', 'Give the folder that "cloudtick live" wrote.');
   const services: ReplayedService[] = [];
   for (const recording of recordings) services.push(await replayService(recording, catalog));
   const same = services.every(({ difference }) => !difference);
@@ -43,7 +47,10 @@ export async function replayLive(folder: string, catalog: Catalog = builtIns): P
   ]);
   const table = { head: ['Name', 'First difference', 'Observations', 'Decisions'], rows, textColumns: 2 };
   const subtitle = same ? 'the same decisions' : 'different decisions';
-  return { summary: { same, services }, page: { title: basename(folder), subtitle, sections: [{ title: 'Services', table }] } };
+  return {
+    summary: { same, services },
+    page: { title: basename(folder), subtitle, sections: [{ title: 'Services', table }] },
+  };
 }
 
 async function replayService(folder: string, catalog: Catalog): Promise<ReplayedService> {

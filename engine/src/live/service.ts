@@ -71,7 +71,15 @@ export async function runService(settings: ServiceRun): Promise<Tally> {
   };
 
   const warmUpSeconds = handover.timeMs / SECOND_MS;
-  audit({ event: 'started', target: provider.description, holder, replicas: handover.replicas, min, max, warmUpSeconds });
+  audit({
+    event: 'started',
+    target: provider.description,
+    holder,
+    replicas: handover.replicas,
+    min,
+    max,
+    warmUpSeconds,
+  });
   try {
     await runLoop(run, { handover, cloud, onDecision, nats: settings.nats }).finally(() => cloud.release());
   } catch (cause) {

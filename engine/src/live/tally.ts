@@ -48,7 +48,16 @@ export class Tally {
     const { ticks, ticksWithoutDemand, replicas, actions } = this;
     const { name, scaler } = this.target;
     const times = { liveSeconds: this.elapsedMs / SECOND_MS, replicaHours: this.replicaMs / HOUR_MS };
-    return { name, target: this.description, policy: scaler.policy, ...times, ticks, ticksWithoutDemand, replicas, actions };
+    return {
+      name,
+      target: this.description,
+      policy: scaler.policy,
+      ...times,
+      ticks,
+      ticksWithoutDemand,
+      replicas,
+      actions,
+    };
   }
 
   section(): Section {
@@ -56,7 +65,12 @@ export class Tally {
     const { gauges, elapsedMs: endMs } = this;
     const line = (label: string, role: Line['role'], values: Gauge): Line => {
       const { bucketMs, max } = values.finish(endMs);
-      return { name: label, role, stepMs: bucketMs, values: Array.from(max, (value) => (Number.isNaN(value) ? null : value)) };
+      return {
+        name: label,
+        role,
+        stepMs: bucketMs,
+        values: Array.from(max, (value) => (Number.isNaN(value) ? null : value)),
+      };
     };
     const lines = [
       line('Demand', 'demand', gauges.demand),
@@ -70,9 +84,17 @@ export class Tally {
         ['Target', target],
         ['Watched', `${formatSeconds(liveSeconds)}; ${ticksWithoutDemand} of ${ticks} ticks had no demand`],
         ['Replica-hours', formatNumber(replicaHours)],
-        ['Changes', Object.entries(actions).map(([outcome, count]) => `${count} ${outcome}`).join(', ')],
+        [
+          'Changes',
+          Object.entries(actions)
+            .map(([outcome, count]) => `${count} ${outcome}`)
+            .join(', '),
+        ],
       ],
-      charts: endMs > 0 ? [{ kind: 'time', title: 'Demand and capacity', unit: this.target.unit, originMs, endMs, lines }] : [],
+      charts:
+        endMs > 0
+          ? [{ kind: 'time', title: 'Demand and capacity', unit: this.target.unit, originMs, endMs, lines }]
+          : [],
     };
   }
 }

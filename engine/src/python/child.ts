@@ -28,7 +28,9 @@ export class PythonChild {
 
   constructor(private readonly path: string) {
     const { CLOUDTICK_PYTHON, CLOUDTICK_PYTHON_TIMEOUT = '2m' } = process.env;
-    const timeout = period.refine((ms) => ms <= 1440 * MINUTE_MS, 'is past the limit of 1d').safeParse(CLOUDTICK_PYTHON_TIMEOUT);
+    const timeout = period
+      .refine((ms) => ms <= 1440 * MINUTE_MS, 'is past the limit of 1d')
+      .safeParse(CLOUDTICK_PYTHON_TIMEOUT);
     if (!timeout.success) throw new InputError('CLOUDTICK_PYTHON_TIMEOUT', timeout.error.issues[0].message);
     const { port1, port2 } = new MessageChannel();
     this.port = port1;

@@ -23,24 +23,44 @@ export function loadPythonPlugin(path: string): PluginParts {
         child = new PythonChild(path);
         load();
       }
-      return createInstance(child, { kind, name, paramsJson: JSON.stringify(params), factsJson: JSON.stringify(facts) }, state);
+      return createInstance(
+        child,
+        { kind, name, paramsJson: JSON.stringify(params), factsJson: JSON.stringify(facts) },
+        state,
+      );
     };
     const create = {
-      scaler: (params: object, context: ScalingContext) => pythonScaler(instance(params, scalerFacts(context), context.state)),
-      forecaster: (params: object, { horizon, state }: ForecastingContext) => pythonForecaster(instance(params, { horizon }, state)),
-      scheduler: (params: object, context: SchedulingContext) => pythonScheduler(instance(params, {}, context.state), context),
+      scaler: (params: object, context: ScalingContext) =>
+        pythonScaler(instance(params, scalerFacts(context), context.state)),
+      forecaster: (params: object, { horizon, state }: ForecastingContext) =>
+        pythonForecaster(instance(params, { horizon }, state)),
+      scheduler: (params: object, context: SchedulingContext) =>
+        pythonScheduler(instance(params, {}, context.state), context),
     }[kind];
     const horizonMs = (_: object, { startupMs, tickMs }: { startupMs: number; tickMs: number }) => startupMs + tickMs;
-    return { name, description: description || undefined, params: JSON.parse(defaultsJson), create, ...(wantsForecast && { horizonMs }) };
+    return {
+      name,
+      description: description || undefined,
+      params: JSON.parse(defaultsJson),
+      create,
+      ...(wantsForecast && { horizonMs }),
+    };
   }
 
   try {
     const exported: Record<string, object[]> = {};
-    for (const policy of load().policies) exported[policy.kind] = [...(exported[policy.kind] ?? []), definitionOf(policy)];
+    for (const policy of load().policies)
+      exported[policy.kind] = [...(exported[policy.kind] ?? []), definitionOf(policy)];
     if (Object.keys(exported).length > 0) return partsOf(exported, path);
-    throw new InputError(path, 'marks no function', 'Put @scaler, @forecaster or @scheduler, from cloudtick, above one.');
+    throw new InputError(
+      path,
+      'marks no function',
+      'Put @scaler, @forecaster or @scheduler, from cloudtick, above one.',
+    );
   } catch (cause) {
     child.close();
-    throw cause instanceof RunError ? new InputError(path, `could not be loaded: ${cause.message.slice(path.length + 2)}`) : cause;
+    throw cause instanceof RunError
+      ? new InputError(path, `could not be loaded: ${cause.message.slice(path.length + 2)}`)
+      : cause;
   }
 }

@@ -9,7 +9,10 @@ export function scalerFacts({ target, tickMs }: ScalingContext): object {
 }
 
 export function pythonScaler(call: Instance): ScalingPolicy {
-  return { decide: (metrics) => call({ $case: 'scale', value: { ...metrics, named: [...metrics.named] } })?.value as ScalerWish };
+  return {
+    decide: (metrics) =>
+      call({ $case: 'scale', value: { ...metrics, named: [...metrics.named] } })?.value as ScalerWish,
+  };
 }
 
 /** Sends only the end of each history. The child has the rest, but for the last value, which may have been revised. */

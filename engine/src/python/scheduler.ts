@@ -21,7 +21,8 @@ export function pythonScheduler(call: Instance, { cluster, requests, state }: Sc
 
   function perform({ request: id, action }: ClusterCall): ClusterAnswer {
     const request = requests[id];
-    if (action?.$case === 'startOn') return { started: start(request, action.value), node: request.node?.id ?? NOWHERE };
+    if (action?.$case === 'startOn')
+      return { started: start(request, action.value), node: request.node?.id ?? NOWHERE };
     if (action?.$case === 'listNodes') {
       const workers = cluster.nodes.filter(({ role }) => role === NodeRole.WORKER);
       return { ...DONE, capacity: nodeTable(workers, 'capacity'), free: nodeTable(workers, 'free') };
@@ -37,7 +38,10 @@ export function pythonScheduler(call: Instance, { cluster, requests, state }: Sc
     ended: ({ id }) => void news.ended.push(id),
     schedule(nowMs) {
       const ended = { count: news.ended.length, id: Int32Array.from(news.ended.splice(0)) };
-      let reply = call({ $case: 'schedule', value: { nowMs, ended, submitted: requestTable(news.submitted.splice(0)) } });
+      let reply = call({
+        $case: 'schedule',
+        value: { nowMs, ended, submitted: requestTable(news.submitted.splice(0)) },
+      });
       while (reply?.$case === 'cluster') reply = call({ $case: 'answer', value: perform(reply.value) });
     },
   };

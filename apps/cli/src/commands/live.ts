@@ -49,12 +49,16 @@ async function live(file: string, flags: LiveFlags): Promise<void> {
     nats: flags.nats,
     catalog: await loadCatalog(flags.plugin),
     signal: interruption(),
-    probes: flags.metricsPort === undefined ? undefined : {
-      port: flags.metricsPort,
-      host: flags.host,
-      token: process.env.CLOUDTICK_TOKEN,
-      onListening: (metricsPort) => (logger ? logger.info({ metricsPort }, 'listening') : say(`Metrics on port ${metricsPort}`)),
-    },
+    probes:
+      flags.metricsPort === undefined
+        ? undefined
+        : {
+            port: flags.metricsPort,
+            host: flags.host,
+            token: process.env.CLOUDTICK_TOKEN,
+            onListening: (metricsPort) =>
+              logger ? logger.info({ metricsPort }, 'listening') : say(`Metrics on port ${metricsPort}`),
+          },
     onEntry(entry) {
       const { time, service, event } = entry;
       const words = describeEntry(entry);

@@ -15,6 +15,7 @@ export function addReplay(program: Command): void {
       const { renderText } = await import('@cloudtick/results');
       const { summary, page } = await replayLive(folder, await loadCatalog(flags.plugin));
       console.log(flags.json ? JSON.stringify(summary, null, 2) : renderText(page));
-      if (!summary.same) throw new RunError('The replay decided differently. Are the version and the plug-ins the same?');
+      if (!summary.same)
+        throw new RunError('The replay decided differently. Are the version and the plug-ins the same?');
     });
 }

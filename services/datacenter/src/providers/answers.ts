@@ -20,7 +20,10 @@ export function quotable(text: string, authorization = ''): string {
   const secrets = [credential];
   if (authorization.startsWith('Basic ')) secrets.push(atob(credential).replace(/^[^:]*:/, ''));
   const line = secrets.filter(Boolean).reduce((rest, secret) => rest.replaceAll(secret, '[secret]'), text);
-  return line.split('\n')[0].replace(/\p{Cc}/gu, ' ').slice(0, LONGEST_MESSAGE);
+  return line
+    .split('\n')[0]
+    .replace(/\p{Cc}/gu, ' ')
+    .slice(0, LONGEST_MESSAGE);
 }
 
 /** `retryAfter` is the header of that name: seconds, or a date. */
@@ -36,7 +39,10 @@ export function unreachable(server: string): (cause: Error) => never {
     if (cause instanceof CloudError) throw cause;
     const { code } = (cause.cause ?? cause) as NodeJS.ErrnoException;
     const timedOut = cause.name === 'TimeoutError' || cause.name === 'AbortError';
-    throw new CloudError('failed', `${server} ${timedOut ? 'did not answer in time' : `could not be asked (${code ?? cause.name})`}`);
+    throw new CloudError(
+      'failed',
+      `${server} ${timedOut ? 'did not answer in time' : `could not be asked (${code ?? cause.name})`}`,
+    );
   };
 }
 

@@ -8,7 +8,10 @@ import { CloudError, type DemandSource } from './provider.ts';
 const MOST_DEMAND = 1e15;
 
 /** A service's demand in requests per second, or cores. Nothing is asked of the server yet. */
-export async function openDemand(block: Service['demand'], { timeout, staleAfter }: ProviderBlock): Promise<DemandSource> {
+export async function openDemand(
+  block: Service['demand'],
+  { timeout, staleAfter }: ProviderBlock,
+): Promise<DemandSource> {
   const { cloudwatch, unit, scale = 1 } = block;
   const source = cloudwatch
     ? (await import('./aws/cloudwatch.ts')).cloudWatchSource(cloudwatch, timeout, staleAfter)
@@ -24,7 +27,9 @@ export async function openDemand(block: Service['demand'], { timeout, staleAfter
     },
     async history(fromMs, toMs) {
       const samples = await source.history(fromMs, toMs);
-      return samples.map(({ unixMs, value }) => ({ unixMs, value: asRate(value) })).filter(({ value }) => isSound(value));
+      return samples
+        .map(({ unixMs, value }) => ({ unixMs, value: asRate(value) }))
+        .filter(({ value }) => isSound(value));
     },
     close: source.close,
   };

@@ -24,19 +24,25 @@ type Methods = typeof ProviderServiceDefinition.methods;
 
 export async function grpcProvider(block: Extract<ProviderBlock, { kind: 'grpc' }>): Promise<Provider> {
   const { address, target, caFile, tokenFile, tls = caFile !== undefined || !LOOPBACK.test(address) } = block;
-  if (tokenFile && !tls && !LOOPBACK.test(address)) throw new CloudError('refused', 'a token may leave this machine only over TLS');
+  if (tokenFile && !tls && !LOOPBACK.test(address))
+    throw new CloudError('refused', 'a token may leave this machine only over TLS');
   const authority = caFile ? await readFile(caFile).catch(asInputError(caFile)) : undefined;
   const client = new Client(address, tls ? credentials.createSsl(authority) : credentials.createInsecure());
   const methods = grpcMethods(ProviderServiceDefinition);
 
-  async function call<Name extends keyof Methods>(name: Name, request: MessageOf<Methods[Name]['requestType']>): Promise<MessageOf<Methods[Name]['responseType']>> {
+  async function call<Name extends keyof Methods>(
+    name: Name,
+    request: MessageOf<Methods[Name]['requestType']>,
+  ): Promise<MessageOf<Methods[Name]['responseType']>> {
     const { path, requestSerialize, responseDeserialize } = methods[name];
     const authorization = tokenFile && (await bearerFrom(tokenFile));
     const metadata = new Metadata();
     if (authorization) metadata.set('authorization', authorization);
     return new Promise((resolve, reject) => {
       client.makeUnaryRequest(
-path, requestSerialize, responseDeserialize,
+        path,
+        requestSerialize,
+        responseDeserialize,
         request,
         metadata,
         { deadline: Date.now() + block.timeout },

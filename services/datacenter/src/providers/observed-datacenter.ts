@@ -63,7 +63,8 @@ export class ObservedDatacenter implements Actor {
 
   private readonly relay: Send = (body) => {
     if (body.$case === 'observation' && body.value.nowMs === this.known.timeMs) {
-      const { count, target, demandTotal, usageTotal, overloadedTotal, readyTotal, ready, replicas } = body.value.targets;
+      const { count, target, demandTotal, usageTotal, overloadedTotal, readyTotal, ready, replicas } =
+        body.value.targets;
       const backlog = new Float64Array(count);
       this.targets = { count, target, demandTotal, usageTotal, overloadedTotal, readyTotal, ready, replicas, backlog };
     }

@@ -50,10 +50,18 @@ export function awsProvider(block: Extract<ProviderBlock, { kind: 'aws' }>): Pro
     const [group, rivalry] = await Promise.all([describe(), rival()]);
     const { DesiredCapacity: replicas = 0, MinSize: min, MaxSize: max, Instances = [], Tags = [], Status } = group;
     // With weights, the desired capacity is in units, not instances.
-    const ready = Instances.filter(({ LifecycleState, HealthStatus }) => LifecycleState === 'InService' && HealthStatus === 'Healthy')
-      .reduce((sum, { WeightedCapacity = 1 }) => sum + Number(WeightedCapacity), 0);
-    const autoscaled = Tags.some(({ Key }) => Key === CLUSTER_AUTOSCALER_TAG) && 'it is tagged for the Cluster Autoscaler';
-    return { replicas, ready, min, max, handsOff: rivalry || autoscaled || (Status ? `its status is "${Status}"` : '') };
+    const ready = Instances.filter(
+      ({ LifecycleState, HealthStatus }) => LifecycleState === 'InService' && HealthStatus === 'Healthy',
+    ).reduce((sum, { WeightedCapacity = 1 }) => sum + Number(WeightedCapacity), 0);
+    const autoscaled =
+      Tags.some(({ Key }) => Key === CLUSTER_AUTOSCALER_TAG) && 'it is tagged for the Cluster Autoscaler';
+    return {
+      replicas,
+      ready,
+      min,
+      max,
+      handsOff: rivalry || autoscaled || (Status ? `its status is "${Status}"` : ''),
+    };
   }
 
   const tag: LeaseStore = {
@@ -65,7 +73,9 @@ export function awsProvider(block: Extract<ProviderBlock, { kind: 'aws' }>): Pro
     },
     async write(holder, durationMs) {
       const Value = holder && `${holder} ${durationMs} ${randomUUID().slice(0, 8)}`;
-      const Tags = [{ ResourceId: name, ResourceType: 'auto-scaling-group', Key: LEASE_TAG, Value, PropagateAtLaunch: false }];
+      const Tags = [
+        { ResourceId: name, ResourceType: 'auto-scaling-group', Key: LEASE_TAG, Value, PropagateAtLaunch: false },
+      ];
       await client.createOrUpdateTags({ Tags }).catch(failure);
     },
   };
@@ -84,7 +94,10 @@ export function awsProvider(block: Extract<ProviderBlock, { kind: 'aws' }>): Pro
   };
 }
 
-async function gather<Page, Item>(pages: AsyncIterable<Page>, itemsOf: (page: Page) => Item[] | undefined): Promise<Item[]> {
+async function gather<Page, Item>(
+  pages: AsyncIterable<Page>,
+  itemsOf: (page: Page) => Item[] | undefined,
+): Promise<Item[]> {
   const items: Item[] = [];
   for await (const page of pages) items.push(...(itemsOf(page) ?? []));
   return items;

@@ -29,7 +29,10 @@ export function cloudWatchSource(block: CloudWatchMetric, timeoutMs: number, sta
     const StartTime = new Date(Math.floor(Math.max(fromMs, keptFromMs) / periodMs) * periodMs);
     const EndTime = new Date(Math.floor(toMs / periodMs) * periodMs);
     if (StartTime >= EndTime) return [];
-    const pages = paginateGetMetricData({ client }, { MetricDataQueries: [{ Id: 'demand', MetricStat }], StartTime, EndTime });
+    const pages = paginateGetMetricData(
+      { client },
+      { MetricDataQueries: [{ Id: 'demand', MetricStat }], StartTime, EndTime },
+    );
     const samples: Sample[] = [];
     let status = 'Complete';
     try {
@@ -54,7 +57,10 @@ export function cloudWatchSource(block: CloudWatchMetric, timeoutMs: number, sta
       const samples = await history(nowMs - staleAfterMs - 2 * periodMs, nowMs);
       const [newest, before] = samples.reverse();
       if (!newest || nowMs - newest.unixMs - periodMs > staleAfterMs) {
-        throw new CloudError('failed', `CloudWatch has no ${block.metric} from the last ${formatDuration(staleAfterMs)}`);
+        throw new CloudError(
+          'failed',
+          `CloudWatch has no ${block.metric} from the last ${formatDuration(staleAfterMs)}`,
+        );
       }
       // Data goes on arriving for a period that has ended, so a fall counts only when the next one confirms it.
       return Math.max(newest.value, before?.value ?? 0);

@@ -24,7 +24,8 @@ export class KubernetesApi {
     if (context) this.config.setCurrentContext(context);
     const name = this.config.getCurrentContext();
     const server = this.config.getCurrentCluster()?.server ?? '';
-    if (!URL.canParse(server)) throw new CloudError('refused', `the kubeconfig has no cluster for the context "${name}"`);
+    if (!URL.canParse(server))
+      throw new CloudError('refused', `the kubeconfig has no cluster for the context "${name}"`);
     this.server = server.replace(/\/$/, '');
     this.host = new URL(server).host;
     this.namespace = this.config.getContextObject(name)?.namespace?.trim() || 'default';
@@ -34,15 +35,24 @@ export class KubernetesApi {
   async call<T extends object>(method: string, path: string, body?: object, absent?: T): Promise<T> {
     const server = `Kubernetes at ${this.host}`;
     const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
-    const headers: Record<string, string> = { accept: 'application/json', 'content-type': type, 'user-agent': 'cloudtick' };
+    const headers: Record<string, string> = {
+      accept: 'application/json',
+      'content-type': type,
+      'user-agent': 'cloudtick',
+    };
     const options: RequestOptions = { method, headers };
     await this.config.applyToHTTPSOptions(options).catch(() => {
-      throw new CloudError('refused', `the kubeconfig's credentials for ${this.host} could not be used; try kubectl with it`);
+      throw new CloudError(
+        'refused',
+        `the kubeconfig's credentials for ${this.host} could not be used; try kubectl with it`,
+      );
     });
     options.signal = AbortSignal.timeout(this.timeoutMs);
     const { request } = this.server.startsWith('https:') ? https : http;
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      request(this.server + path, options, resolve).on('error', reject).end(body && JSON.stringify(body));
+      request(this.server + path, options, resolve)
+        .on('error', reject)
+        .end(body && JSON.stringify(body));
     }).catch(unreachable(server));
     const answer = jsonIn<V1Status>(await text(response).catch(unreachable(server)));
     const status = response.statusCode ?? 0;

@@ -32,7 +32,9 @@ export function kubernetesProvider(block: Extract<ProviderBlock, { kind: 'kubern
     do {
       const query = new URLSearchParams({ limit: PAGE_SIZE, continue: next });
       const { items, metadata } = await api.call<V2HorizontalPodAutoscalerList>('GET', `${hpasPath}?${query}`);
-      found.push(...items.filter(({ spec }) => spec?.scaleTargetRef.kind === kind && spec.scaleTargetRef.name === name));
+      found.push(
+        ...items.filter(({ spec }) => spec?.scaleTargetRef.kind === kind && spec.scaleTargetRef.name === name),
+      );
       next = (metadata as { continue?: string }).continue ?? '';
     } while (next);
     return found;
@@ -40,7 +42,10 @@ export function kubernetesProvider(block: Extract<ProviderBlock, { kind: 'kubern
 
   function theOne(hpas: Hpa[]): Hpa {
     if (hpas.length === 1) return hpas[0];
-    throw new CloudError('refused', `hpa-floor needs one HorizontalPodAutoscaler for ${kind} ${name}, and there are ${hpas.length}`);
+    throw new CloudError(
+      'refused',
+      `hpa-floor needs one HorizontalPodAutoscaler for ${kind} ${name}, and there are ${hpas.length}`,
+    );
   }
 
   async function read(): Promise<Size> {
@@ -51,7 +56,13 @@ export function kubernetesProvider(block: Extract<ProviderBlock, { kind: 'kubern
       // The policy runs the floor as its own fleet, and whatever the HPA adds on top is a safety net.
       const hpa = theOne(hpas);
       const floor = hpa.spec?.minReplicas ?? 1;
-      return { replicas: floor, ready: Math.min(ready, floor), min: 1, max: hpa.spec?.maxReplicas, handsOff: ownerOf(hpa) };
+      return {
+        replicas: floor,
+        ready: Math.min(ready, floor),
+        min: 1,
+        max: hpa.spec?.maxReplicas,
+        handsOff: ownerOf(hpa),
+      };
     }
     const autoscaled = hpas.length > 0 && `the HorizontalPodAutoscaler ${hpas[0].metadata?.name} controls it`;
     return { replicas, ready, handsOff: autoscaled || ownerOf(workload) };

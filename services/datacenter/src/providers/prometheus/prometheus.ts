@@ -27,7 +27,11 @@ interface Answer {
   data: { resultType: 'scalar'; result: Point } | { resultType: 'vector'; result: { value?: Point }[] };
 }
 
-export function prometheusSource(block: PrometheusQuery, timeoutMs: number, staleAfterMs = STALE_AFTER_MS): DemandSource {
+export function prometheusSource(
+  block: PrometheusQuery,
+  timeoutMs: number,
+  staleAfterMs = STALE_AFTER_MS,
+): DemandSource {
   const { query, tokenFile, freshness, step: stepMs = MINUTE_MS } = block;
   const { origin, host, pathname, search, username, password } = new URL(block.prometheus);
   const base = origin + pathname.replace(/\/$/, '');
@@ -56,7 +60,8 @@ export function prometheusSource(block: PrometheusQuery, timeoutMs: number, stal
     }).catch(unreachable(server));
     const { status, error = '', warnings, data } = jsonIn<Answer>(await response.text().catch(unreachable(server)));
     const quoted = (text: string) => quotable(String(text), sent.authorization);
-    if (status !== 'success') throw httpError(server, response.status, quoted(error), response.headers.get('retry-after'));
+    if (status !== 'success')
+      throw httpError(server, response.status, quoted(error), response.headers.get('retry-after'));
     // A warning is how a partial answer shows, as when one store of several is down.
     if (warnings?.length) throw new CloudError('failed', `${server} warned: ${quoted(warnings[0])}`);
     if (data?.resultType === 'scalar') return [Number(data.result[1])];
