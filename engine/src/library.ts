@@ -32,6 +32,7 @@ export {
 export { duration, period, share } from '@cloudtick/scenario';
 export {
   type Cluster,
+  definePlacement,
   defineScheduler,
   type Node,
   type Placement,
@@ -40,7 +41,9 @@ export {
   type SchedulerDefinition,
   type SchedulingContext,
   type SchedulingPolicy,
+  type Watcher,
 } from '@cloudtick/scheduler';
 export * as z from 'zod';
+export { scenarioJsonSchema } from './json-schema.ts';
 export { loadCatalog } from './plugins/index.ts';
 export type { RunOptions, ScenarioInput };

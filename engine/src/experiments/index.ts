@@ -1,1 +1,3 @@
+export * from './estimate.ts';
+export type { Answer } from './lane.ts';
 export * from './runner.ts';

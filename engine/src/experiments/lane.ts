@@ -12,7 +12,7 @@ export interface Batch {
 }
 
 /** Every run that was claimed gets one. */
-export type Answer = { index: number; value: Summary | RunResult } | { index: number; error: ErrorData };
+export type Answer<Value = Summary | RunResult> = { index: number; value: Value } | { index: number; error: ErrorData };
 
 /** One thread's part of a batch: it takes runs until none is left. */
 export async function workThrough(

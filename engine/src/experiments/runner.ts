@@ -27,6 +27,8 @@ export interface Runner {
   /** In the order of `sources`. Await one batch before starting the next; the first failure ends them all. */
   summaries(sources: readonly ScenarioSource[]): Promise<Summary[]>;
   results(sources: readonly ScenarioSource[]): Promise<RunResult[]>;
+  /** Checks nothing first, and goes on after a failure. `hear` gets each answer as it comes, until the signal. */
+  each(sources: readonly ScenarioSource[], hear: (answer: Answer<Summary>) => void): Promise<void>;
 }
 
 /** Lends `use` a runner, and ends its threads afterwards. */
@@ -76,11 +78,15 @@ class ThreadRunner implements Runner {
   }
 
   summaries(sources: readonly ScenarioSource[]): Promise<Summary[]> {
-    return this.run(sources, false) as Promise<Summary[]>;
+    return this.all(sources, false);
   }
 
   results(sources: readonly ScenarioSource[]): Promise<RunResult[]> {
-    return this.run(sources, true) as Promise<RunResult[]>;
+    return this.all(sources, true);
+  }
+
+  each(sources: readonly ScenarioSource[], hear: (answer: Answer<Summary>) => void): Promise<void> {
+    return this.run(sources, false, hear);
   }
 
   async close(): Promise<void> {
@@ -88,33 +94,41 @@ class ThreadRunner implements Runner {
     await Promise.all(this.workers.map((worker) => worker.terminate()));
   }
 
-  private async run(sources: readonly ScenarioSource[], wholeResults: boolean): Promise<unknown[]> {
-    const { context, options, workers } = this;
+  private async all<T>(sources: readonly ScenarioSource[], wholeResults: boolean): Promise<T[]> {
     this.hire(sources.length);
-    await checkVariants(sources, context);
-    context.signal.throwIfAborted();
-    if (sources.length === 0) return [];
-    const cursor = new Int32Array(new SharedArrayBuffer(4));
-    const batch = { scenarios: sources.map((source) => source.toData()), cursor, wholeResults };
-    const answered = this.gather(batch);
-    for (const worker of workers) worker.postMessage(batch);
-    if (!options.inBackground) workThrough(batch, context, this.hear).catch(this.crashed);
-    const values = await Promise.race([answered, this.crash]);
-    context.signal.throwIfAborted();
+    await checkVariants(sources, this.context);
+    const values = new Array<T>(sources.length);
+    await this.run<T>(sources, wholeResults, (answer) => {
+      if ('error' in answer) throw errorFromData(answer.error);
+      values[answer.index] = answer.value;
+    });
     return values;
   }
 
+  private async run<T>(sources: readonly ScenarioSource[], wholeResults: boolean, hear: (answer: Answer<T>) => void) {
+    const { context, options, workers } = this;
+    context.signal.throwIfAborted();
+    if (sources.length === 0) return;
+    this.hire(sources.length);
+    const cursor = new Int32Array(new SharedArrayBuffer(4));
+    const batch = { scenarios: sources.map((source) => source.toData()), cursor, wholeResults };
+    const answered = this.gather(batch, hear as (answer: Answer) => void);
+    for (const worker of workers) worker.postMessage(batch);
+    if (!options.inBackground) workThrough(batch, context, this.hear).catch(this.crashed);
+    await Promise.race([answered, this.crash]);
+    context.signal.throwIfAborted();
+  }
+
   /** Resolves once every claimed run has answered: a thread must not be ended while it is in native code. */
-  private gather({ scenarios, cursor }: Batch): Promise<unknown[]> {
+  private gather({ scenarios, cursor }: Batch, hear: (answer: Answer) => void): Promise<void> {
     const { signal } = this.context;
-    const values = new Array(scenarios.length);
     let due = scenarios.length;
     let heard = 0;
     return new Promise((resolve) => {
       const settle = () => {
         if (heard < due) return;
         signal.removeEventListener('abort', callOff);
-        resolve(values);
+        resolve();
       };
       const callOff = () => {
         due = Math.min(due, Atomics.exchange(cursor, 0, scenarios.length));
@@ -124,9 +138,13 @@ class ThreadRunner implements Runner {
       signal.addEventListener('abort', callOff);
       this.hear = (answer) => {
         heard++;
-        if ('error' in answer) this.stop.abort(errorFromData(answer.error));
-        else values[answer.index] = answer.value;
-        if (!signal.aborted) this.options.onProgress?.(heard, scenarios.length);
+        try {
+          signal.throwIfAborted();
+          hear(answer);
+          this.options.onProgress?.(heard, scenarios.length);
+        } catch (cause) {
+          this.stop.abort(cause);
+        }
         settle();
       };
     });

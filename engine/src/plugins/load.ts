@@ -51,5 +51,5 @@ function joined(catalog: Catalog, parts: PluginParts, path: string): Catalog {
     if (twice) throw new InputError(path, `there is already a ${kind} named "${twice.name}"`, 'Give it another name.');
     return [list, all];
   });
-  return { ...catalog, ...Object.fromEntries(lists), standIns: [...catalog.standIns, ...(parts.standIns ?? [])] };
+  return { ...catalog, ...Object.fromEntries(lists) };
 }

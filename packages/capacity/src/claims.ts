@@ -53,3 +53,8 @@ export function release<Node extends Room>(claim: Claim<Node>): void {
   } else if (claim.node !== undefined) add(claim.node.free, claim);
   claim.node = undefined;
 }
+
+/** What a placed claim holds on each of its nodes. */
+export function partsOf<Node extends Room>(claim: Claim<Node>): Part<Node>[] {
+  return claim.parts ?? [{ node: claim.node as Node, amounts: claim }];
+}

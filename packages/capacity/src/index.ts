@@ -1,3 +1,4 @@
 export * from './claims.ts';
 export * from './fit-index.ts';
 export * from './resources.ts';
+export * from './sorted-ids.ts';

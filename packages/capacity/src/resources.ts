@@ -59,3 +59,17 @@ export function writeResources(amounts: Resources, columns: ResourceColumns, row
   if (columns.gpuMillis !== undefined) columns.gpuMillis[row] = amounts.gpuMillis;
   if (columns.diskMib !== undefined) columns.diskMib[row] = amounts.diskMib;
 }
+
+export function copyOf({ cpuMillis, memoryMib, gpuMillis, diskMib }: Resources): Resources {
+  return resources(cpuMillis, memoryMib, gpuMillis, diskMib);
+}
+
+/** The largest share that `amounts` is of any one resource of `whole`. */
+export function dominantShare(amounts: Resources, whole: Resources): number {
+  return Math.max(
+    amounts.cpuMillis / (whole.cpuMillis || 1),
+    amounts.memoryMib / (whole.memoryMib || 1),
+    amounts.gpuMillis / (whole.gpuMillis || 1),
+    amounts.diskMib / (whole.diskMib || 1),
+  );
+}

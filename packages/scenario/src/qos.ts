@@ -59,5 +59,6 @@ export const qosBlock = z.strictObject({
 });
 
 export type QosBlock = z.output<typeof qosBlock>;
+export type QosCriterion = z.output<typeof group>;
 export type QosDimension = z.output<typeof dimension>;
 export type QosValues = z.output<typeof values>;

@@ -5,10 +5,10 @@ import { period, share } from './units.ts';
 const priority = z.int().min(1);
 
 const admission = z.strictObject({
-  maxWaiting: z.int().min(0).optional().describe('Turn a task away if it would make more than this many wait.'),
+  maxWaiting: z.int().min(1).optional().describe('Turn new tasks away while this many wait.'),
   maxBacklog: period
     .optional()
-    .describe('Turn a task away if the waiting work would take all cores longer than this, by its estimates.'),
+    .describe('Turn new tasks away while the waiting work would keep all cores busy for longer than this.'),
   exemptPriority: priority.optional().describe('Tasks of this priority or a higher one are always admitted.'),
 });
 

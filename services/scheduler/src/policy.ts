@@ -2,6 +2,7 @@ import type { State } from '@cloudtick/kernel';
 import type { Policy, RunSpec } from '@cloudtick/scenario';
 import type * as z from 'zod';
 import type { Cluster } from './cluster.ts';
+import type { QosInputs } from './qos/inputs.ts';
 import type { Node, Request } from './records.ts';
 
 /** Decides which waiting task goes next. It acts through the `cluster`. */
@@ -22,9 +23,15 @@ export interface SchedulingContext {
   state: State;
   spec: RunSpec;
   shard: number;
+  /** Present if the scenario has a `qos` block, or the policy `usesQos`. */
+  qos: QosInputs | undefined;
 }
 
 export interface SchedulerDefinition<Params extends z.ZodObject = z.ZodObject> extends Policy<Params> {
+  /** Its own, in place of the scenario's. */
+  placement?: PlacementDefinition;
+  /** Whether it matches tasks to nodes by quality of service. */
+  usesQos?: boolean;
   create(params: z.output<Params>, context: SchedulingContext): SchedulingPolicy;
 }
 
@@ -47,5 +54,20 @@ export interface Placement {
 export interface PlacementDefinition {
   name: string;
   description: string;
-  create(): Placement;
+  /** `state` is for what cannot be rebuilt from the nodes. */
+  create(state: State): Placement;
+}
+
+export function definePlacement(definition: PlacementDefinition): PlacementDefinition {
+  return definition;
+}
+
+/** Is told what happens to worker nodes and to tasks, whoever caused it. */
+export interface Watcher extends Partial<Omit<Placement, 'find'>> {
+  /** The task has its room. After a move, `from` is where it was. */
+  started?(request: Request, from?: Node): void;
+  /** The task is about to give up its room: it has ended, or is being stopped or moved. */
+  leaving?(request: Request): void;
+  stopped?(request: Request): void;
+  rejected?(request: Request): void;
 }

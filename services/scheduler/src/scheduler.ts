@@ -14,37 +14,31 @@ import {
   type Send,
   unexpected,
 } from '@cloudtick/protocol';
-import { ownKeys, policyNamed, schedulerBlock } from '@cloudtick/scenario';
-import { Cluster } from './cluster.ts';
-import type { PlacementDefinition, SchedulerDefinition, SchedulingPolicy } from './policy.ts';
+import { assemble, type SchedulerRegistry } from './assemble.ts';
+import type { Cluster } from './cluster.ts';
+import type { SchedulingPolicy } from './policy.ts';
+import type { QosMeter } from './qos/meter.ts';
 import { blankRequest, isTask, type Request } from './records.ts';
-
-export interface SchedulerRegistry {
-  schedulers: readonly SchedulerDefinition[];
-  placements: readonly PlacementDefinition[];
-}
 
 /** Answers each batch of changes from its datacenter with a batch of decisions. */
 export class Scheduler implements Actor {
   private readonly requests: Request[];
   private readonly cluster: Cluster;
   private readonly policy: SchedulingPolicy;
+  private readonly meter: QosMeter | undefined;
   /** Replicas and VMs that wait for room, oldest first. They go before any task. */
   private readonly unplaced: Set<Request>;
   private readonly toDatacenter: Send;
   private readonly toCoordinator: Send;
   private readonly answer: Body;
 
-  constructor({ spec, shard, state, channelTo }: ActorContext, registry: SchedulerRegistry) {
-    const block = spec.scenario.scheduler;
-    const placement = policyNamed(registry.placements, block.placement);
-    const definition = policyNamed(registry.schedulers, block.policy);
-    const requests = state.keep('requests', (): Request[] => []);
-    const cluster = new Cluster(state.part('cluster'), placement.create(), placement.create());
-    const params = definition.params.parse(ownKeys(block, schedulerBlock));
-    this.policy = definition.create(params, { cluster, requests, state: state.part('policy'), spec, shard });
-    this.requests = requests;
+  constructor(context: ActorContext, registry: SchedulerRegistry) {
+    const { shard, state, channelTo } = context;
+    this.requests = state.keep('requests', (): Request[] => []);
+    const { cluster, policy, meter } = assemble(context, registry, this.requests);
     this.cluster = cluster;
+    this.policy = policy;
+    this.meter = meter;
     this.unplaced = state.keep('unplaced', () => new Set<Request>());
     this.toDatacenter = channelTo(addressOf('datacenter', shard));
     this.toCoordinator = channelTo('coordinator');
@@ -53,13 +47,18 @@ export class Scheduler implements Actor {
 
   readonly receive = (body: Body): void => {
     if (body.$case === 'changes') this.decide(body.value);
-    else if (body.$case === 'finish') this.toCoordinator({ $case: 'report', value: { tracks: [] } });
+    else if (body.$case === 'finish') this.report(body.value.endMs);
     else unexpected(body, 'scheduler');
   };
 
+  private report(endMs: number): void {
+    const summaryJson = this.meter && JSON.stringify({ qos: this.meter.summary(endMs) });
+    this.toCoordinator({ $case: 'report', value: { tracks: [], summaryJson } });
+  }
+
   private readonly decide = ({ nowMs, ended, nodes, submitted, scheduleTasks }: Changes): void => {
     const { cluster, policy, unplaced } = this;
-    cluster.begin();
+    cluster.begin(nowMs);
     this.leave(ended);
     if (nodes) cluster.setNodes(nodes);
     this.enter(submitted);

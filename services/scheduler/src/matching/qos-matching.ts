@@ -1,0 +1,182 @@
+import { fits, SortedIds } from '@cloudtick/capacity';
+import * as z from 'zod';
+import { expectedMs } from '../books/expected-ends.ts';
+import { Tenants } from '../books/tenants.ts';
+import type { Cluster } from '../cluster.ts';
+import type { SchedulingContext, SchedulingPolicy, Watcher } from '../policy.ts';
+import type { QosInputs } from '../qos/inputs.ts';
+import { Offers } from '../qos/offers.ts';
+import { distanceOf, needOf, satisfactionOf } from '../qos/scores.ts';
+import { NodeQueues } from '../queues/node-queues.ts';
+import { RankedQueue } from '../queues/ranked-queue.ts';
+import type { Node, Request } from '../records.ts';
+
+/** Among equal nodes, an idle one is looked for in this many of the least loaded. */
+const MOST_TRIED = 16;
+
+export const qosParams = z.strictObject({
+  candidates: z
+    .int()
+    .min(1)
+    .default(128)
+    .describe('How many distinct offers are scored for a task. With more than that, tasks get them in turn.'),
+});
+
+/** The open nodes that make one offer. */
+export interface Peers {
+  offer: readonly number[];
+  byLoad: SortedIds;
+}
+
+/** Picks the node for a task from the peers that could hold it, of which there is at least one. */
+export type Choice = (request: Request, candidates: Peers[], board: Board) => Node;
+
+/** Takes each batch of tasks by falling need, and binds each to the node that `choose` picks. */
+export function qosMatching(
+  { candidates }: z.output<typeof qosParams>,
+  context: SchedulingContext,
+  choose: Choice,
+): SchedulingPolicy {
+  const { cluster, state } = context;
+  const batch = new RankedQueue(state.part('batch'));
+  const enqueue = (request: Request) => batch.push(request, -needOf(request.tags.qos, board.weights));
+  const lines = new NodeQueues(cluster, state.part('lines'), new Tenants(cluster, state.part('tenants')), {
+    returned(request) {
+      board.leaving(request);
+      enqueue(request);
+    },
+  });
+  const board: Board = new Board(context, lines);
+  return {
+    enqueue,
+    schedule() {
+      lines.dispatch();
+      while (batch.size > 0) {
+        const request = batch.shift();
+        const peers = board.candidatesFor(request, candidates);
+        const node = peers.length > 0 ? choose(request, peers, board) : undefined;
+        if (node) board.charge(request, node);
+        lines.bind(request, node);
+      }
+    },
+  };
+}
+
+/** What each node offers, and how much work it has been given. */
+export class Board implements Watcher {
+  readonly weights: readonly number[];
+  private readonly cluster: Cluster;
+  private readonly offers: Offers;
+  private readonly peers: Peers[];
+  private readonly isOpen: boolean[] = [];
+  private readonly book;
+
+  constructor(
+    { cluster, state, qos, shard }: SchedulingContext,
+    private readonly lines: NodeQueues,
+  ) {
+    const { weights, offers } = qos as QosInputs;
+    this.weights = weights;
+    this.cluster = cluster;
+    this.offers = cluster.watch(new Offers(offers[shard], state.part('offers')));
+    this.peers = this.offers.rows.map((offer) => ({ offer, byLoad: new SortedIds() }));
+    this.book = state.keep('board', () => ({
+      nextPeers: 0,
+      loadMs: [] as number[],
+      /** By request. */
+      charges: [] as ({ node: Node; ms: number } | undefined)[],
+    }));
+    cluster.watch(this);
+  }
+
+  satisfaction({ tags }: Request, { offer }: Peers): number {
+    return satisfactionOf(tags.qos, offer, this.weights);
+  }
+
+  /** How long the node's unfinished tasks would take if they kept all of its cores busy. */
+  loadMs({ id }: Node): number {
+    return this.book.loadMs[id];
+  }
+
+  leastLoaded({ byLoad }: Peers): Node {
+    return this.cluster.nodes[byLoad.first];
+  }
+
+  /** One of the peers where the task would start at once. */
+  idle(request: Request, { byLoad }: Peers): Node | undefined {
+    const { nodes } = this.cluster;
+    let found: Node | undefined;
+    let left = MOST_TRIED;
+    byLoad.walk((id) => {
+      if (this.lines.isFreeFor(request, nodes[id])) found = nodes[id];
+      return found !== undefined || --left === 0;
+    });
+    return found;
+  }
+
+  /** Of two that are equally near, the less loaded. */
+  nearest({ tags }: Request, candidates: Peers[]): Peers {
+    let best = candidates[0];
+    let least = Infinity;
+    for (const peers of candidates) {
+      const distance = distanceOf(tags.qos, peers.offer, this.weights);
+      if (distance > least) continue;
+      if (distance === least && this.loadMs(this.leastLoaded(peers)) >= this.loadMs(this.leastLoaded(best))) continue;
+      best = peers;
+      least = distance;
+    }
+    return best;
+  }
+
+  candidatesFor(request: Request, most: number): Peers[] {
+    const { peers, book, cluster } = this;
+    const found: Peers[] = [];
+    let at = book.nextPeers;
+    for (let left = peers.length; left > 0 && found.length < most; left--) {
+      const each = peers[at];
+      at = at + 1 === peers.length ? 0 : at + 1;
+      if (each.byLoad.isEmpty) continue;
+      const node = this.leastLoaded(each);
+      if (fits(request, node.capacity) && cluster.allows(request, node)) found.push(each);
+    }
+    book.nextPeers = at;
+    return found;
+  }
+
+  charge(request: Request, node: Node): void {
+    const { charges } = this.book;
+    const ms = Math.ceil((expectedMs(request, node.speed) * request.cpuMillis) / (node.capacity.cpuMillis || 1));
+    while (charges.length <= request.id) charges.push(undefined);
+    charges[request.id] = { node, ms };
+    this.addLoad(node, ms);
+  }
+
+  leaving({ id }: Request): void {
+    const charge = this.book.charges[id];
+    if (!charge) return;
+    this.book.charges[id] = undefined;
+    this.addLoad(charge.node, -charge.ms);
+  }
+
+  open(node: Node): void {
+    this.book.loadMs[node.id] ??= 0;
+    this.isOpen[node.id] = true;
+    this.peersOf(node).add(this.loadMs(node), node.id);
+  }
+
+  close(node: Node): void {
+    this.isOpen[node.id] = false;
+    this.peersOf(node).delete(this.loadMs(node), node.id);
+  }
+
+  private addLoad(node: Node, ms: number): void {
+    const isOpen = this.isOpen[node.id];
+    if (isOpen) this.close(node);
+    this.book.loadMs[node.id] += ms;
+    if (isOpen) this.open(node);
+  }
+
+  private peersOf(node: Node): SortedIds {
+    return this.peers[this.offers.rowOf(node)].byLoad;
+  }
+}
