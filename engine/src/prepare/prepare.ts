@@ -11,7 +11,7 @@ import { preparePools } from './pools.ts';
 import { preparePredictor } from './predictor.ts';
 import { Preparation } from './preparation.ts';
 import { route } from './routing.ts';
-import { prepareScheduler } from './scheduler.ts';
+import { prepareScheduler, prepareSchedulerInputs } from './scheduler.ts';
 import { prepareService } from './services.ts';
 
 export interface PrepareOptions extends JobOptions {
@@ -36,8 +36,9 @@ export async function prepareRun(source: ScenarioSource, options: PrepareOptions
   const { scenario, series, files } = preparation;
   for (const { path, sha256 } of catalog.plugins) preparation.addHashed(path, sha256);
   prepareScheduler(preparation);
-  const stream = options.stream && scenario.datacenters.length <= 1 && !scenario.scheduler.qos;
-  const unrouted = await prepareJobs(preparation, { stream, instances });
+  const stream =
+    options.stream && scenario.datacenters.length <= 1 && !scenario.scheduler.qos && !scenario.scheduler.pools;
+  const unrouted = await prepareSchedulerInputs(preparation, await prepareJobs(preparation, { stream, instances }));
   const targets: Target[] = [];
   for (const index of scenario.services.keys()) targets.push(await prepareService(preparation, index));
   targets.push(...preparePools(preparation, targets));

@@ -7,4 +7,5 @@ export * from './report/run-page.ts';
 export * from './report/text.ts';
 export * from './result.ts';
 export * from './run-folder.ts';
+export * from './summary/qos.ts';
 export * from './summary/summary.ts';

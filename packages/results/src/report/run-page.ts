@@ -5,6 +5,7 @@ import type { RunResult } from '../result.ts';
 import { datacenterFacts } from '../summary/datacenters.ts';
 import { jobFacts } from '../summary/jobs.ts';
 import { predictorSections } from '../summary/predictor.ts';
+import { qosSections } from '../summary/qos.ts';
 import { serviceFacts } from '../summary/services.ts';
 import type { Summary } from '../summary/summary.ts';
 
@@ -24,6 +25,7 @@ export function runPage(result: RunResult): Page {
   if (isLong) sections.unshift(serviceTable(summary));
   sections.push(...predictorSections(summary));
   if (jobs.submitted > 0) sections.push({ title: 'Jobs', facts: jobFacts(jobs) });
+  sections.push(...qosSections(summary));
   for (const [index, datacenter] of datacenters.entries()) {
     const charts = index < MOST_DETAILED ? datacenterCharts(result, datacenter.name) : [];
     const facts = datacenterFacts(datacenter);
