@@ -9,7 +9,7 @@ const NOTICE = '<!-- Written by `npm run reference`. Edit the source, not this p
 const UNITS = { duration: 'duration', cores: 'quantity', bytes: 'size' };
 
 const variantsOf = (schema) => schema.anyOf ?? schema.oneOf ?? [schema];
-const cell = (text = '') => text.replaceAll('|', '\\|').replaceAll('<', '&lt;').replaceAll('\n', ' ');
+const cell = (text = '') => String(text).replaceAll('|', '\\|').replaceAll('<', '&lt;').replaceAll('\n', ' ');
 const code = (value) => `\`${typeof value === 'string' ? value : JSON.stringify(value)}\``;
 
 function typeOf(schema) {
@@ -49,7 +49,7 @@ function table(rows) {
     [
       '| Key | Value | Default | Meaning |',
       '|---|---|---|---|',
-      ...rows.map((row) => `| ${row.map(cell).join(' | ')} |`),
+      ...rows.map((row) => `| ${row.map((text) => cell(text)).join(' | ')} |`),
     ].join('\n'),
   ];
 }

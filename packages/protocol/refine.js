@@ -9,6 +9,7 @@ for (const name of readdirSync(folder)) {
   const code = readFileSync(file, 'utf8')
     .replace(/^( {2}\w+):\s+\|? ?(\w+)\s+\| undefined;/gm, '$1: $2;')
     .replace(/^(function createBase\w+\(\)): \w+/gm, '$1: any')
+    .replace('interface MessageFns<T> {', 'type MessageFns<T> = {')
     .replace(/Column\.encode\(/g, 'Column.encode(message.count, ')
     .replace(/\/columns"/, '/columns.ts"');
   writeFileSync(file, code);
