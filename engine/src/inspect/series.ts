@@ -1,4 +1,4 @@
-import { SECOND_MS } from '@cloudtick/kernel';
+import { quantile, SECOND_MS } from '@cloudtick/kernel';
 import type { Series } from '@cloudtick/protocol';
 import { formatNumber, formatSeconds } from '@cloudtick/results';
 import type { SeriesOptions } from '@cloudtick/scenario';
@@ -10,7 +10,13 @@ const FIRST_DATE_MS = Date.UTC(1980);
 
 export async function inspectSeries(file: string, options: SeriesOptions): Promise<Findings> {
   const reading = await surveySeries(file, options);
-  const { series, values, name, rows, parts, format } = reading;
+  const { series, asRead, name, rows, parts, format } = reading;
+  const values = asRead.value;
+  const timesMs = asRead.timeMs.slice().sort();
+  const usualMs = quantile(
+    timesMs.subarray(1).map((ms, row) => ms - timesMs[row]),
+    0.5,
+  );
   const units = reading.isRate && !reading.unit ? 'increase per second' : reading.units;
   const ifAny = (figure: number) => (values.length > 0 ? figure : null);
   const sum = values.reduce((total, value) => total + value, 0);
@@ -20,7 +26,7 @@ export async function inspectSeries(file: string, options: SeriesOptions): Promi
     series: parts,
     rows,
     samples: values.length,
-    stepSeconds: series.count > 1 ? series.stepMs / SECOND_MS : null,
+    stepSeconds: series.count > 1 ? Math.round(usualMs) / SECOND_MS : null,
     spanSeconds: ifAny(series.timeMs[series.count - 1] / SECOND_MS),
     start: originMs === undefined ? null : isoTime(originMs),
     min: ifAny(values.reduce((least, value) => Math.min(least, value), Infinity)),

@@ -1,6 +1,6 @@
 import { InputError } from '@cloudtick/kernel';
 import type { ReadingInput } from '@cloudtick/scenario';
-import { openDataFile } from './data-file.ts';
+import { type DataFile, openDataFile } from './data-file.ts';
 import { fragments } from './jobs/companions/fragments.ts';
 import { nodes } from './jobs/companions/nodes.ts';
 import { TRACE_FORMATS } from './jobs/trace.ts';
@@ -16,7 +16,7 @@ const KINDS: [FileKind, readonly Format[]][] = [
   ['fragments', [fragments]],
   ['series', SERIES_FORMATS],
 ];
-const SCENARIO_KEY = /^["']?(version|seed|tick|datacenters|jobs|scheduler|services|predictor)["']?\s*:(\s|$)/m;
+const SCENARIO_KEY = /^([ \t]*["']|)(version|seed|tick|datacenters|jobs|scheduler|services|predictor)["']? ?:(\s|$)/m;
 
 /** What a file holds, by its content and whatever the options say of it. */
 export async function fileKind(
@@ -28,11 +28,7 @@ export async function fileKind(
     if (!(cause instanceof InputError && /\.ya?ml$/i.test(path))) throw cause;
   });
   if (!file || /\.ya?ml$/i.test(path)) return 'scenario';
-  const isOneObject = /^\s*\{/.test(file.head) && !/^\s*\{.*\}\s*[\r\n]\s*\{/.test(file.head);
-  const mayBeScenario = isOneObject
-    ? !isDocument(file) || /"(services|datacenters)"\s*:\s*\[/.test(file.head)
-    : SCENARIO_KEY.test(file.head);
-  if (mayBeScenario && !file.isParquet && !file.gzipped) return 'scenario';
+  if (isScenario(file)) return 'scenario';
   if (columns) return 'jobs';
   const chosen = formatOf(
     KINDS.flatMap(([, formats]) => formats),
@@ -40,4 +36,14 @@ export async function fileKind(
     format,
   );
   return KINDS.find(([, formats]) => formats.includes(chosen as Format))?.[0] ?? 'series';
+}
+
+/** One JSON object that no format claims is taken for a scenario, so that a misspelt key is reported as such. */
+function isScenario(file: DataFile): boolean {
+  const { head, path } = file;
+  if (file.isParquet || file.gzipped || /^\s*\[/.test(head)) return false;
+  if (!/^\s*\{/.test(head)) return SCENARIO_KEY.test(head) || /\.json$/i.test(path);
+  if (/"(services|datacenters)"\s*:\s*\[|"jobs"\s*:\s*\{/.test(head)) return true;
+  const hasRecordLines = /^\s*\{.*\}[ \t]*[\r\n]\s*\{/.test(head);
+  return !hasRecordLines && !isDocument(file);
 }

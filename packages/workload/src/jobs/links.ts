@@ -1,21 +1,26 @@
-import { InputError } from '@cloudtick/kernel';
+import { InputError, reserve, sliceRows } from '@cloudtick/kernel';
 import type { Dependencies } from '@cloudtick/protocol';
+import { LIMITS } from '@cloudtick/scenario';
 import { quoted } from '../data-file.ts';
 import { isMissing } from '../tables/numbers.ts';
 
 /** Collects the edges between rows. */
 export class Links {
-  private readonly child: number[] = [];
-  private readonly parent: number[] = [];
+  private readonly edges: Dependencies = { count: 0, child: new Int32Array(0), parent: new Int32Array(0) };
+
+  constructor(private readonly placeOf: (row: number) => string) {}
 
   add(child: number, parent: number): void {
-    this.child.push(child);
-    this.parent.push(parent);
+    const { edges } = this;
+    if (edges.count === LIMITS.tasks)
+      throw new InputError(this.placeOf(child), `is past the limit of ${LIMITS.tasks} dependencies`);
+    if (edges.count === edges.child.length) reserve(edges, edges.count + 1);
+    edges.child[edges.count] = child;
+    edges.parent[edges.count++] = parent;
   }
 
   dependencies(): Dependencies | undefined {
-    const count = this.child.length;
-    return count > 0 ? { count, child: Int32Array.from(this.child), parent: Int32Array.from(this.parent) } : undefined;
+    return this.edges.count > 0 ? sliceRows(this.edges, 0, this.edges.count) : undefined;
   }
 }
 
@@ -41,7 +46,7 @@ export function linkByIds(
     if (rowOf.size === rowOf.set(id, row).size)
       throw new InputError(placeOf(row), `id ${quoted(id)} is used twice, so parents are ambiguous`);
   }
-  const links = new Links();
+  const links = new Links(placeOf);
   for (const row of ids.keys()) {
     for (const id of parentsOf(row)) {
       const parent = rowOf.get(id);

@@ -36,7 +36,9 @@ type Named = 'user' | 'job' | 'jobType' | 'taskType';
 
 /** Gathers a trace's tasks into columns, and refuses amounts that no task can have. */
 export class TaskList {
+  /** Filled if the reading asks for ids, or if `keepsIds` is set. They outweigh all the columns. */
   readonly ids: string[] = [];
+  keepsIds = false;
   private readonly tasks: Tasks = emptyTasks(0);
   private readonly names = { user: new Names(), job: new Names(), jobType: new Names(), taskType: new Names() };
   private origins = new Int32Array(0);
@@ -61,7 +63,7 @@ export class TaskList {
     const row = tasks.count++;
     if (row === tasks.submitMs.length) this.grow(row + 1);
     this.origins[row] = origin;
-    this.ids.push(String(record.id));
+    if (this.keepsIds || this.reading.keepIds) this.ids.push(String(record.id));
     const { submitMs, startMs = Number.NaN, cores, estimateMs, gpus, cpuShare } = record;
     const instances = record.instances === undefined ? 1 : this.checked('instances', record.instances, MOST_INSTANCES);
     if (!(Math.abs(submitMs) < 1e13))
@@ -106,7 +108,7 @@ export class TaskList {
     if (late >= 0) throw new InputError(placeOf(late), 'is past the limit of 100 years after the first submission');
     return {
       tasks,
-      ids,
+      ids: ids.length > 0 ? ids : undefined,
       placeOf,
       coreSeconds,
       waitMs: this.waitMs,

@@ -1,4 +1,5 @@
 import { pickRows } from '@cloudtick/kernel';
+import { rowNumbers } from '../rows.ts';
 import { windowOf } from '../window.ts';
 import { Links } from './links.ts';
 import type { Draft, Reading } from './trace-format.ts';
@@ -10,7 +11,8 @@ export function cutToWindow(draft: Draft, { options, file, skipped, mended }: Re
   const { fromMs, toMs } = windowOf(options, { startMs: 0, endMs, originMs }, file.path);
   const startsMs = startTimes(draft);
   const ranMs = (row: number) => Math.max(0, fromMs - startsMs[row]);
-  const kept = Int32Array.from(tasks.submitMs.keys()).filter(
+  const kept = rowNumbers(
+    tasks.count,
     (row) => tasks.submitMs[row] < toMs && (ranMs(row) === 0 || ranMs(row) < tasks.runtimeMs[row]),
   );
   skipped.add('outside the window', tasks.count - kept.length);
@@ -24,7 +26,7 @@ export function cutToWindow(draft: Draft, { options, file, skipped, mended }: Re
     if (cut.estimateMs) cut.estimateMs[row] -= ranMs(old);
     mended.add('running at the start of the window, so cut to what remained', Number(ranMs(old) > 0));
   }
-  const links = new Links();
+  const links = new Links(draft.placeOf);
   for (let edge = 0; dependencies && edge < dependencies.count; edge++) {
     const [child, parent] = [newRow[dependencies.child[edge]], newRow[dependencies.parent[edge]]];
     if (child >= 0 && parent >= 0) links.add(child, parent);

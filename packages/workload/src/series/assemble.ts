@@ -2,6 +2,7 @@ import { InputError, SECOND_MS, sliceRows } from '@cloudtick/kernel';
 import type { Series } from '@cloudtick/protocol';
 import { formatDuration, LIMITS, type SeriesOptions } from '@cloudtick/scenario';
 import { noRemarks, type Remarks } from '../remarks.ts';
+import { rowsWhere } from '../rows.ts';
 import { type Window, windowOf } from '../window.ts';
 import { checkOneOrSum, select, titlesOf } from './choice.ts';
 import { GAP_STEPS, intervalsOf, ratesOf, type Steps, sumOnGrid, tidy, usualStepMs, zeroGaps } from './samples.ts';
@@ -23,8 +24,8 @@ export interface SeriesReading extends Remarks {
   isRate: boolean;
   /** The time between the source's samples, before any averaging. */
   sampleMs: number;
-  /** The values as they were read: those of the series, but with those at repeated times and with no gap filled. */
-  values: Float64Array;
+  /** The samples as they were read: those of the series, but in file order, with repeated times and no gap filled. */
+  asRead: Pick<Samples, 'timeMs' | 'value'>;
 }
 
 /** Makes one series of those that the options choose. It has at least two samples. */
@@ -77,7 +78,7 @@ export function combine(chosen: Labelled[], options: SeriesOptions, place: strin
     const none = new Float64Array(0);
     return {
       ...about,
-      values: none,
+      asRead: { timeMs: none, value: none },
       series: { count: 0, timeMs: none, value: none, stepMs: sampleMs, originMs: 0, endMs: 0 },
     };
   }
@@ -87,13 +88,14 @@ export function combine(chosen: Labelled[], options: SeriesOptions, place: strin
   const cut = within(summed, window, place);
   remarks.skipped.add('outside the window', summed.count - cut.count);
   const filled = isCounter ? cut : fillGaps(cut, options, remarks);
-  const { count, timeMs, value, stepMs, endMs } =
-    (options.step ?? sampleMs) === sampleMs ? filled : sumOnGrid([filled], options.step as number, false, place);
+  const isAsRecorded = (options.step ?? sampleMs) === sampleMs;
+  const stepped = isAsRecorded ? filled : sumOnGrid([filled], options.step as number, false, place);
+  const { count, timeMs, value, stepMs, endMs } = stepped;
   const originMs = timeMs[0];
-  const asRead = chosen.length === 1 && !isCounter ? valuesWithin(chosen[0], window) : cut.value;
+  const asRead = !isAsRecorded ? stepped : chosen.length === 1 && !isCounter ? rowsWithin(chosen[0], window) : cut;
   return {
     ...about,
-    values: asRead.map((each) => each * scale),
+    asRead: { timeMs: asRead.timeMs, value: asRead.value.map((each) => each * scale) },
     series: {
       count,
       timeMs: timeMs.map((ms) => ms - originMs),
@@ -134,8 +136,11 @@ function within(steps: Steps, { fromMs, toMs }: Window, place: string): Steps {
   return { ...sliceRows(steps, first, end), endMs: Math.min(steps.endMs, toMs) };
 }
 
-function valuesWithin({ timeMs, value }: Samples, { fromMs, toMs }: Window): Float64Array {
-  return value.filter((each, row) => Number.isFinite(each) && timeMs[row] >= fromMs && timeMs[row] < toMs);
+function rowsWithin({ count, timeMs, value }: Samples, { fromMs, toMs }: Window): Samples {
+  return rowsWhere(
+    { count, timeMs, value },
+    (row) => Number.isFinite(value[row]) && timeMs[row] >= fromMs && timeMs[row] < toMs,
+  );
 }
 
 function fillGaps(steps: Steps, { gaps }: SeriesOptions, { mended, notes }: Remarks): Steps {

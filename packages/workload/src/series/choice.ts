@@ -67,10 +67,13 @@ export function severalSeries(titles: string[], place: string, more = ''): Input
 /** What tells each series from the others. */
 export function titlesOf(all: Labelled[]): string[] {
   const keys = new Set(all.flatMap(({ labels }) => Object.keys(labels)));
-  const telling = [...keys].filter((key) => all.some(({ labels }) => labels[key] !== all[0].labels[key]));
-  const namesTell = telling.length === 0 || all.some(({ name }) => name !== all[0].name);
+  const telling = new Set([...keys].filter((key) => all.some(({ labels }) => labels[key] !== all[0].labels[key])));
+  telling.delete('__name__');
+  const namesTell = telling.size === 0 || all.some(({ name }) => name !== all[0].name);
   return all.map(({ name, labels }) => {
-    const pairs = telling.filter((key) => Object.hasOwn(labels, key)).map((key) => `${key}=${labels[key]}`);
+    const pairs = Object.keys(labels)
+      .filter((key) => telling.has(key))
+      .map((key) => `${key}=${labels[key]}`);
     return [...(namesTell ? [name] : []), ...pairs].join(' ').trim() || name || 'value';
   });
 }

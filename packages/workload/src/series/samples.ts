@@ -1,6 +1,7 @@
 import { InputError, pickRows, quantile, SECOND_MS, sortedRows } from '@cloudtick/kernel';
 import { LIMITS } from '@cloudtick/scenario';
 import type { Remarks } from '../remarks.ts';
+import { rowsWhere } from '../rows.ts';
 import type { Samples } from './series-format.ts';
 
 /** An interval of more than this many steps is a gap. */
@@ -18,13 +19,14 @@ export interface Steps extends Samples {
 export function tidy({ count, timeMs, value }: Samples, { skipped, mended }: Remarks): Samples {
   let backward = 0;
   for (let row = 1; row < count; row++) backward += Number(timeMs[row] < timeMs[row - 1]);
-  const order = backward > 0 ? sortedRows(timeMs, count) : new Int32Array(count).map((_, row) => row);
-  const valued = order.filter((row) => Number.isFinite(value[row]));
-  const kept = valued.filter((row, at) => at + 1 === valued.length || timeMs[row] !== timeMs[valued[at + 1]]);
-  skipped.add('no value', count - valued.length);
-  skipped.add('repeated time', valued.length - kept.length);
+  const given = { count, timeMs, value };
+  const sorted = backward > 0 ? pickRows(given, sortedRows(timeMs, count)) : given;
+  const valued = rowsWhere(sorted, (row) => Number.isFinite(sorted.value[row]));
+  const kept = rowsWhere(valued, (row) => row + 1 === valued.count || valued.timeMs[row] !== valued.timeMs[row + 1]);
+  skipped.add('no value', count - valued.count);
+  skipped.add('repeated time', valued.count - kept.count);
   mended.add('out of order, so sorted', backward);
-  return pickRows({ count, timeMs, value }, kept);
+  return kept;
 }
 
 export function intervalsOf({ timeMs }: Samples): Float64Array {
@@ -108,16 +110,14 @@ export function sumOnGrid(all: Steps[], stepMs: number, mayBeAbsent: boolean, pl
     }
   }
   let alive = 0;
-  const known = new Int32Array(sum.count)
-    .map((_, cell) => cell)
-    .filter((cell) => {
-      alive += livesBegun[cell];
-      return isHeard[cell] === 1 || alive === 0;
-    });
-  return { ...pickRows(sum, known), stepMs, endMs };
+  const known = rowsWhere(sum, (cell) => {
+    alive += livesBegun[cell];
+    return isHeard[cell] === 1 || alive === 0;
+  });
+  return { ...known, stepMs, endMs };
 }
 
-export function grid(firstMs: number, count: number, stepMs: number, place: string): Samples {
+function grid(firstMs: number, count: number, stepMs: number, place: string): Samples {
   if (count > LIMITS.samples)
     throw new InputError(
       place,

@@ -14,6 +14,8 @@ export interface NumberField {
   /** A `measure` may be formatted, as in `1.2K req/s`. A `span` may be written `hh:mm:ss`. */
   kind: 'number' | 'measure' | 'span' | 'date';
   column: number;
+  /** Says that empty cells are not expected, which makes a clean file quicker to read. */
+  isDense?: boolean;
   /** Holds the time of day, where the date has none. */
   clockColumn?: number;
   /** What a plain number is multiplied by, and what is then added. */

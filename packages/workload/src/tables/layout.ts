@@ -50,12 +50,13 @@ export function findLayout({ path, head }: DataFile): Layout {
 }
 
 export function isComment(firstCell: string): boolean {
-  return /^#(\s|#|$)/.test(firstCell);
+  return /^(#(\s|#|$)|```)/.test(firstCell);
 }
 
 function delimiterOf(lines: string[]): string {
   const bare = lines.filter((line) => !isComment(line)).map((line) => line.replace(/"[^"]*"/g, ''));
-  const isOneColumn = /^[^,]*[a-z][^,]*$/i.test(bare[0]) && bare.slice(1).every((line) => /^-?\d+(,\d+)?$/.test(line));
+  const isOneColumn =
+    /[a-z]/i.test(bare[0]) && !bare[0]?.includes(',') && bare.slice(1).every((line) => /^-?\d+(,\d+)?$/.test(line));
   const counts = DELIMITERS.map((delimiter) => bare.filter((line) => line.includes(delimiter)).length);
   return isOneColumn ? DELIMITERS[0] : DELIMITERS[counts.indexOf(Math.max(...counts))];
 }

@@ -25,6 +25,8 @@ export class QueryError extends Error {}
 export interface Parsing {
   /** Columns to parse as numbers; the rest are text. */
   numeric?: number[];
+  /** Those of them in which an empty cell is an error. */
+  dense?: number[];
   decimalMark?: string;
   /** Lets rows be short and line ends be mixed, and adds two columns for cells past the header's last. */
   lenient?: boolean;
@@ -32,16 +34,17 @@ export interface Parsing {
 
 /** The file as an SQL table whose columns are c0, c1 and so on. */
 export function tableSql(file: DataFile, layout: Layout, path: string, parsing: Parsing = {}): string {
-  const { numeric = [], decimalMark = '.', lenient = false } = parsing;
+  const { numeric = [], dense = [], decimalMark = '.', lenient = false } = parsing;
   const names = layout.headings.map((_, column) => `c${column}`);
   if (layout.syntax !== 'delimited') return `${typedSql(file, path)} AS rows(${names})`;
   if (lenient) names.push(`c${names.length}`, `c${names.length + 1}`);
   const types = names.map((name, column) => `${name}: '${numeric.includes(column) ? 'DOUBLE' : 'VARCHAR'}'`);
   const quote = layout.isQuoted ? `'"'` : `''`;
-  return `read_csv(${quotePath(path)}, ${packing(file)}, auto_detect = false, header = false, columns = {${types}},
+  return `read_csv(${quotePath(path)}, ${packing(file)}, auto_detect = false, parallel = false, header = false, columns = {${types}},
     skip = ${layout.linesAbove}, delim = ${quoteText(layout.delimiter)}, quote = ${quote}, escape = ${quote},
     decimal_separator = '${decimalMark}', max_line_size = ${LIMITS.lineBytes}, buffer_size = ${LIMITS.lineBytes + 100_000}
-    ${lenient ? ', strict_mode = false, null_padding = true, parallel = false' : ''})`;
+    ${dense.length > 0 ? `, force_not_null = [${dense.map((column) => `'c${column}'`)}]` : ''}
+    ${lenient ? ', strict_mode = false, null_padding = true' : ''})`;
 }
 
 function packing({ gzipped }: DataFile): string {
@@ -64,6 +67,15 @@ export async function typedLayout(file: DataFile): Promise<Layout> {
     throw new InputError(file.path, `is past the limit of ${LIMITS.columns} columns`);
   const syntax = file.isParquet ? 'parquet' : 'json';
   const layout: Layout = { syntax, delimiter: ',', isQuoted: false, linesAbove: 0, headings, sample: [] };
+  // A few bytes of Parquet can stand for any number of rows, but its footer says how many.
+  if (file.isParquet) {
+    for await (const chunk of query(
+      file,
+      (path) => `SELECT num_rows::DOUBLE FROM parquet_file_metadata(${quotePath(path)})`,
+    ))
+      if (chunk.numbers(0)[0] > LIMITS.tasks)
+        throw new InputError(file.path, `is past the limit of ${LIMITS.tasks} rows`);
+  }
   const cells = headings.map((_, column) => textSql(layout, column));
   for await (const chunk of query(
     file,

@@ -44,11 +44,12 @@ export async function* scan(table: Table, fields: Field[]): AsyncGenerator<Piece
     } catch (cause) {
       if (!(cause instanceof QueryError)) throw cause;
     }
-    const done = first;
+    // No row was passed over so far, so the rows given are the rows seen.
+    seen = first;
     const rows = (path: string) =>
-      `SELECT ${carefulSql(table, fields)} FROM ${tableSql(file, layout, path, { lenient: true })}`;
+      `SELECT ${carefulSql(table, fields)} FROM (FROM ${tableSql(file, layout, path, { lenient: true })} OFFSET ${seen})`;
     for await (const chunk of query(file, rows)) {
-      const piece = parseChunk(table, fields, spelling, chunk, first, seen, done);
+      const piece = parseChunk(table, fields, spelling, chunk, first, seen);
       if (piece.count > 0) yield piece;
       first += piece.count;
       seen += chunk.count;
@@ -63,7 +64,12 @@ function plainSql({ file, layout }: Table, fields: Field[], { mark }: Spelling, 
     fields.filter(({ kind }) => kinds.includes(kind)).map(({ column }) => column);
   const texts = columnsOf('text', 'date');
   const numeric = columnsOf('number', 'measure', 'span').filter((column) => !texts.includes(column));
+  const isDelimited = layout.syntax === 'delimited';
+  const dense = numeric.filter(
+    (column) => isDelimited && fields.some((field) => field.column === column && 'isDense' in field && field.isDense),
+  );
   const cells = fields.map((field) => {
+    if (dense.includes(field.column)) return `c${field.column}`;
     if (field.column < 0) return field.kind === 'text' ? `''` : NAN;
     const text = cellSql(layout, field);
     if (field.kind === 'text') return text;
@@ -72,9 +78,16 @@ function plainSql({ file, layout }: Table, fields: Field[], { mark }: Spelling, 
       return `if(regexp_full_match(${text}, '${ISO_UTC}'), (epoch_us(${text}::TIMESTAMP) // 1000)::DOUBLE, ${FALL_BACK})`;
     return `coalesce(${layout.syntax === 'json' ? text : `c${field.column}`}::DOUBLE, ${NAN})`;
   });
-  const source = tableSql(file, layout, path, { numeric, decimalMark: mark === 'comma' ? ',' : '.' });
-  const mayBeComment = layout.syntax === 'delimited' && !numeric.includes(0);
-  return `SELECT ${cells} FROM ${source} ${mayBeComment ? `WHERE if(starts_with(c0, '#'), ${FALL_BACK}, true)` : ''}`;
+  // Splitting is faster with no quotes to heed, and one that turns up in a number or round a delimiter is an error.
+  const isQuoted = layout.isQuoted && (texts.length > 0 || file.head.includes('"'));
+  const source = tableSql(file, { ...layout, isQuoted }, path, {
+    numeric,
+    dense,
+    decimalMark: mark === 'comma' ? ',' : '.',
+  });
+  // One comparison finds a first cell that starts with # or with a space.
+  const mayBeComment = isDelimited && !numeric.includes(0);
+  return `SELECT ${cells} FROM ${source} ${mayBeComment ? `WHERE if(c0 < '$', ${FALL_BACK}, true)` : ''}`;
 }
 
 function cellSql(layout: Table['layout'], field: Field): string {
@@ -90,8 +103,9 @@ function scaled(values: Float64Array, { kind, factor = 1, offset = 0 }: NumberFi
 function hasEmptyRow(columns: Piece['columns'], count: number): boolean {
   const isEmpty = (cell: string | number) => cell === '' || Number.isNaN(cell);
   const [leader] = columns;
+  if (!(Array.isArray(leader) ? leader.includes('') : leader.includes(Number.NaN))) return false;
   for (let row = 0; row < count; row++) {
-    if (!leader[row] && columns.every((column) => isEmpty(column[row]))) return true;
+    if (columns.every((column) => isEmpty(column[row]))) return true;
   }
   return false;
 }
@@ -114,10 +128,10 @@ function carefulSql({ layout }: Table, fields: Field[]): string[] {
   const shape = `CASE WHEN regexp_full_match(${whole}, '\\s*') THEN ${Shape.BLANK}
     WHEN regexp_matches(${whole}, ${swallowed}) THEN ${Shape.OPEN_QUOTE}
     WHEN trim(concat(c${width}, c${width + 1})) != '' THEN ${Shape.TOO_WIDE} ELSE ${Shape.FINE} END::DOUBLE`;
-  return [...cells, shape, `if(starts_with(c0, '#'), c0, NULL)`];
+  return [...cells, shape, `if(c0[1] IN ('#', chr(96)), c0, NULL)`];
 }
 
-/** `seen` of the file's rows came before this chunk, and its first `done` have been given already. */
+/** `seen` of the file's rows came before this chunk, and `first` of them were given. */
 function parseChunk(
   table: Table,
   fields: Field[],
@@ -125,7 +139,6 @@ function parseChunk(
   chunk: Chunk,
   first: number,
   seen: number,
-  done: number,
 ): Piece {
   const texts = fields.map((_, at) => chunk.texts(at));
   const shapes = chunk.numbers(fields.length);
@@ -134,7 +147,7 @@ function parseChunk(
     kind === 'text' ? [] : new Float64Array(chunk.count),
   );
   let count = 0;
-  for (let row = Math.max(0, done - seen); row < chunk.count; row++) {
+  for (let row = 0; row < chunk.count; row++) {
     const refuse = (problem: string, mend?: string) => new InputError(table.place(first + count), problem, mend);
     if (shapes[row] === Shape.OPEN_QUOTE) throw refuse('a quote is opened here and not closed');
     // An id may start with # as well, but a comment does not fill the other columns.

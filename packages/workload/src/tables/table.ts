@@ -143,7 +143,10 @@ export class Table {
   /** The rows piece by piece, as a column for each field. Blank rows and comments are left out. */
   pieces(fields: Field[]): AsyncGenerator<Piece> {
     const lastLine = this.file.tail.match(/[^\r\n]*[^\s,;|"][^\r\n]*/g)?.at(-1) ?? '';
-    if (this.layout.syntax === 'delimited' && /^[\s",;|]*((grand )?totals?|sum):?"?\s*[,;|\t][^a-z]*$/i.test(lastLine))
+    if (
+      this.layout.syntax === 'delimited' &&
+      /^[\s",;|]*((grand )?totals?|sum):?"?\s*[,;|\t][^a-df-z]*$/i.test(lastLine)
+    )
       throw new InputError(this.file.path, `ends in a row of totals: ${quoted(lastLine)}`, 'Delete that row.');
     this.passedOver.length = 0;
     return scan(this, fields);

@@ -22,6 +22,8 @@ const SPELLINGS = [
 ];
 
 function partsOf(cell: string): Record<string, string | undefined> | undefined {
+  // Compiling the patterns takes some milliseconds, which a table with no dates need not wait for.
+  if (cell.length > 80 || !/\d.*[-/. ].*\d|^\d{8}/.test(cell)) return undefined;
   for (const spelling of SPELLINGS) {
     const match = spelling.exec(cell);
     if (match) return match.groups;

@@ -1,4 +1,6 @@
-import { SECOND_MS } from '@cloudtick/kernel';
+import { InputError, SECOND_MS, sortedRows } from '@cloudtick/kernel';
+import { quoted } from '../../data-file.ts';
+import { Names } from '../../names.ts';
 import { Links } from '../links.ts';
 import { machineMemory } from '../normalised.ts';
 import { ANY, FIGURE, hasShape, positionsOf } from '../shape.ts';
@@ -62,7 +64,8 @@ export const alibaba2017: TraceFormat = {
       memory: table.number(at.plan_mem),
     };
     await table.each(fields, (row, number) => {
-      if (isUsable(row, reading)) list.add({ id: row.task, job: row.job, ...demandOf(row, machineMib) }, number);
+      if (isUsable(row, number, reading))
+        list.add({ id: row.task, job: row.job, ...demandOf(row, machineMib) }, number);
     });
     return list.finish();
   },
@@ -90,39 +93,44 @@ export const alibaba2018: TraceFormat = {
       cpu: table.number(at.plan_cpu),
       memory: table.number(at.plan_mem),
     };
-    const jobs = new Map<string, (BatchTask & { task: string; number: number })[]>();
+    const list = new TaskList(reading);
+    // The whole trace has 14 million tasks but far fewer names.
+    const names = new Names();
+    const nameOfRow: number[] = [];
     await table.each(fields, (row, number) => {
-      if (!isUsable(row, reading)) return;
+      if (!isUsable(row, number, reading)) return;
       if (row.start <= 0) return skipped.add('started before the trace');
-      if (!jobs.has(row.job)) jobs.set(row.job, []);
-      jobs.get(row.job)?.push({ ...row, number });
+      list.add({ id: `${row.job}/${row.task}`, job: row.job, ...demandOf(row, machineMib) }, number);
+      nameOfRow.push(names.numberOf(row.task));
     });
 
-    const list = new TaskList(reading);
-    const links = new Links();
-    for (const [job, tasks] of jobs) {
-      const first = list.count;
-      const submitMs = tasks.reduce((least, { start }) => Math.min(least, start), Infinity) * SECOND_MS;
-      for (const task of tasks) {
-        const demand = demandOf(task, machineMib);
-        list.add({ id: `${job}/${task.task}`, job, ...demand, submitMs, startMs: demand.submitMs }, task.number);
-      }
+    const draft = list.finish();
+    const { count, submitMs, job = new Int32Array(0) } = draft.tasks;
+    const taskNames = names.list();
+    const links = new Links(list.placeOf);
+    const waitMs = new Float64Array(count);
+    const byJob = sortedRows(job);
+    for (let first = 0, end = 0; first < count; first = end) {
+      while (end < count && job[byJob[end]] === job[byJob[first]]) end++;
+      const rows = [...byJob.subarray(first, end)];
+      const firstStartMs = rows.reduce((least, row) => Math.min(least, submitMs[row]), Infinity);
+      for (const row of rows) [waitMs[row], submitMs[row]] = [submitMs[row] - firstStartMs, firstStartMs];
       linkTasks(
-        tasks.map(({ task }) => task),
-        first,
+        rows,
+        rows.map((row) => taskNames[nameOfRow[row]]),
         links,
         reading,
       );
     }
     notes.add("a job is submitted when its first task started, and each instance runs for its task's whole time");
-    return { ...list.finish(), dependencies: links.dependencies() };
+    return { ...draft, waitMs, dependencies: links.dependencies() };
   },
 };
 
-/** `names` are those of one job's tasks, which have the rows from `first` on. */
-function linkTasks(names: string[], first: number, links: Links, { mended }: Reading): void {
+/** `rows` are those of one job's tasks. */
+function linkTasks(rows: number[], names: string[], links: Links, { mended }: Reading): void {
   const numbers = names.map((name) => (/^[a-z]\d+(_|$)/i.test(name) ? name.slice(1).split('_') : []));
-  const rowOf = new Map(numbers.map(([own], at) => [own, first + at]));
+  const rowOf = new Map(numbers.map(([own], at) => [own, rows[at]]));
   for (const [at, [own, ...parents]] of numbers.entries()) {
     if (names[at].length === CUT_NAME_LENGTH) {
       parents.pop();
@@ -132,15 +140,20 @@ function linkTasks(names: string[], first: number, links: Links, { mended }: Rea
       if (!/^\d+$/.test(parent) || parent === own) continue;
       const row = rowOf.get(parent);
       if (row === undefined) mended.add('link to a task that is absent or skipped dropped');
-      else links.add(first + at, row);
+      else links.add(rows[at], row);
     }
   }
 }
 
-function isUsable({ status, start, end, instances, cpu }: BatchTask, { skipped }: Reading): boolean {
+function isUsable(
+  { status, start, end, instances, cpu }: BatchTask,
+  number: number,
+  { skipped, table }: Reading,
+): boolean {
+  if (!STATUS.test(status))
+    throw new InputError(table.place(number), `${quoted(status)} is not a status of this trace`);
   const reason =
-    (status.toLowerCase() !== 'terminated' &&
-      (STATUS.test(status) ? `status ${status.toLowerCase()}` : 'unknown status')) ||
+    (status.toLowerCase() !== 'terminated' && `status ${status.toLowerCase()}`) ||
     (!(instances >= 1 && cpu >= 0) && 'no CPU or instance count') ||
     (!(end >= start) && 'ends before it starts');
   if (reason) skipped.add(reason);

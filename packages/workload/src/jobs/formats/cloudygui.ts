@@ -52,7 +52,7 @@ export const cloudyGui: TraceFormat = {
     });
     const list = new TaskList(reading);
     const placed = new Map(Array.from(jobs, ([id, job]) => [id, addJob([...job.values()], list, table)]));
-    return { ...list.finish(), dependencies: link(placed, reading).dependencies() };
+    return { ...list.finish(), dependencies: link(placed, new Links(list.placeOf), reading).dependencies() };
   },
 };
 
@@ -93,14 +93,14 @@ function addJob(instances: Instance[], list: TaskList, table: Table): PlacedTask
 }
 
 /** A job waits for every task of its parent jobs. Its tasks that wait for others in it need no such link of their own. */
-function link(jobs: Map<string, PlacedTask[]>, { mended }: Reading): Links {
-  const links = new Links();
+function link(jobs: Map<string, PlacedTask[]>, links: Links, { mended }: Reading): Links {
   for (const tasks of jobs.values()) {
     const parentJobs = idsIn(tasks[0].parents).map((id) => jobs.get(id));
     mended.add('link to a job that is absent or skipped dropped', parentJobs.filter((job) => !job).length);
     const outside = parentJobs.flatMap((job) => job ?? []);
     const byId = new Map<string, PlacedTask[]>();
-    for (const task of tasks) byId.get(task.task)?.push(task) ?? byId.set(task.task, [task]);
+    for (const { task } of tasks) byId.set(task, []);
+    for (const task of tasks) byId.get(task.task)?.push(task);
     for (const { row, taskParents } of tasks) {
       const inside = idsIn(taskParents).flatMap((id) => byId.get(id) ?? []);
       for (const parent of inside.length > 0 ? inside : outside) links.add(row, parent.row);

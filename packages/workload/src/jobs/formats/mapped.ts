@@ -46,6 +46,7 @@ export const mapped: TraceFormat = {
       type: table.text(at.type),
     };
     const list = new TaskList(reading);
+    list.keepsIds = has('parents');
     const parents: string[] = [];
     await table.each(fields, (row, number) => {
       const runtimeMs = has('runtime') ? row.runtimeMs : row.endMs - row.startMs;

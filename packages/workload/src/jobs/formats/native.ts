@@ -2,6 +2,7 @@ import { InputError, joinRows, SECOND_MS } from '@cloudtick/kernel';
 import type { Tasks } from '@cloudtick/protocol';
 import { LIMITS } from '@cloudtick/scenario';
 import { Names } from '../../names.ts';
+import type { NumberField } from '../../tables/fields.ts';
 import type { Piece } from '../../tables/scan.ts';
 import type { Table } from '../../tables/table.ts';
 import { idsIn, linkByIds, plainId } from '../links.ts';
@@ -38,7 +39,7 @@ export const native: TraceFormat = {
     const { table } = reading;
     if (table.names.some((name) => TEXTS.includes(name) || isQos(name))) return undefined;
     const numbers = numberColumns(table);
-    const pieces = table.pieces(numbers.map((name) => table.number(name)));
+    const pieces = table.pieces(numbers.map((name) => numberField(table, name)));
     return (async function* () {
       for await (const piece of pieces) yield tasksOf(piece, numbers, reading);
     })();
@@ -53,7 +54,7 @@ export const native: TraceFormat = {
       table.has(name),
     );
     const fields = [
-      ...[...numbers, ...qos].map((name) => table.number(name)),
+      ...[...numbers, ...qos].map((name) => numberField(table, name)),
       ...textNames.map((name) => table.text(name)),
     ];
     const parts: Tasks[] = [];
@@ -93,6 +94,10 @@ function numberColumns(table: Table): NumberColumn[] {
   return (Object.keys(NUMBERS) as NumberColumn[]).filter((name) => table.has(name));
 }
 
+function numberField(table: Table, name: string): NumberField {
+  return { ...table.number(name), isDense: REQUIRED.includes(name) };
+}
+
 /** In the heading's own letter case, which is how a scenario names the dimension. */
 function qosName(table: Table, name: string): string {
   return table.layout.headings[table.names.indexOf(name)].replace(/^\W*qos[\W_]+/i, '');
@@ -109,7 +114,7 @@ function tasksOf(piece: Piece, numbers: NumberColumn[], reading: Reading): Tasks
     const bad = scale(values, factor, most, empty);
     if (bad >= 0)
       throw new InputError(table.place(piece.first + bad), `${numbers[at]} ${faultOf(values[bad], most / factor)}`);
-    columns[key] = key.endsWith('Ms') ? values : new Int32Array(values);
+    columns[key] = key.endsWith('Ms') ? values : narrowed(values);
   }
   const tasks = columns as unknown as Tasks;
   tasks.estimateMs &&= tasks.estimateMs.map((ms, row) => mendEstimate(ms, tasks.runtimeMs[row], reading));
@@ -124,6 +129,13 @@ function scale(values: Float64Array, factor: number, most: number, empty: number
     values[row] = Math.floor(value + 0.5);
   }
   return -1;
+}
+
+/** The same whole numbers in the first half of their own memory, which saves an allocation for each piece. */
+function narrowed(values: Float64Array): Int32Array {
+  const wholes = new Int32Array(values.buffer, values.byteOffset, values.length);
+  for (let row = 0; row < wholes.length; row++) wholes[row] = values[row];
+  return wholes;
 }
 
 function finite({ columns, first }: Piece, at: number, name: string, table: Table): Float64Array {

@@ -32,6 +32,7 @@ export const openDc: TraceFormat = {
       parents: table.text('parents'),
     };
     const list = new TaskList(reading);
+    list.keepsIds = table.has('parents');
     const parents: string[] = [];
     await table.each(fields, (task, number) => {
       const { id, submitMs, runtimeMs, cores, gpus } = task;

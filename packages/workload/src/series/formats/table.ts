@@ -1,6 +1,7 @@
 import { InputError, joinRows, pickRows, quantile, sortedRows } from '@cloudtick/kernel';
 import { LIMITS } from '@cloudtick/scenario';
 import { Names } from '../../names.ts';
+import { rowsWhere } from '../../rows.ts';
 import { isDocument } from '../../source.ts';
 import type { NumberField } from '../../tables/fields.ts';
 import { matches } from '../choice.ts';
@@ -17,11 +18,12 @@ export const anyTable: SeriesFormat = {
   read: readTable,
 };
 
-/** A panel's data as Grafana exports it, with a column for each series. */
+/** A panel's data as Grafana exports it, with times in Unix ms and a column for each series. */
 export const grafana: SeriesFormat = {
   ...anyTable,
   name: 'grafana',
-  recognises: ({ file }) => /^(sep=.\s+)?"Time"[,;]"/.test(file.head),
+  recognises: ({ table }) =>
+    table.has('time') && table.sampleOf(table.names.indexOf('time')).every((cell) => /^\d{13}$/.test(cell)),
 };
 
 /** One VM of the Bitbrains trace. Its heading says that times are in ms, but they are Unix seconds. */
@@ -79,9 +81,8 @@ async function readTable(context: SeriesContext): Promise<Labelled[]> {
     { count: 0, timeMs: new Float64Array(0), values: values.map(() => new Float64Array(0)), group: new Int32Array(0) },
     ...pieces.map((piece) => ({ ...piece, count: piece.group.length })),
   ]);
-  const timed = new Int32Array(joined.count).map((_, row) => row).filter((row) => Number.isFinite(joined.timeMs[row]));
-  context.skipped.add('no time', joined.count - timed.length);
-  const rows = timed.length < joined.count ? pickRows(joined, timed) : joined;
+  const rows = rowsWhere(joined, (row) => Number.isFinite(joined.timeMs[row]));
+  context.skipped.add('no time', joined.count - rows.count);
   const seriesOf = ({ count, timeMs, values: columns }: typeof rows, named: Record<string, string>) =>
     values.map((column, at) => ({ name: table.label(column), labels: named, count, timeMs, value: columns[at] }));
 
