@@ -1,18 +1,18 @@
 import type { Series } from '@cloudtick/protocol';
-import {
-  demandKey,
-  formatDuration,
-  LIMITS,
-  roundUp,
-  type Service,
-  scalerBlock,
-  type Target,
-} from '@cloudtick/scenario';
-import { asDemand } from '@cloudtick/workload';
+import { demandKey, formatDuration, hasMachines, LIMITS, roundUp, type Service, type Target } from '@cloudtick/scenario';
+import type { Manifest } from '../manifests/manifest.ts';
+import { prepareDemand, prepareNamedMetrics } from './demand.ts';
+import { applyManifest } from './manifest.ts';
 import type { Preparation } from './preparation.ts';
+import { prepareScaler } from './scaler.ts';
 
 /** Without a stated capacity, a replica is sized so that mean demand needs this many. */
 const ASSUMED_MEAN_REPLICAS = 10;
+
+/** Beside demand in millicores, a capacity of this many cores was meant in millicores too. */
+const UNLIKELY_CORES = 100;
+
+const REQUEST_UNITS = ['rps', 'count', 'counter'];
 
 /** Reads a service's demand, fills in what the scenario leaves open, and describes it for its scaler. */
 export async function prepareService(preparation: Preparation, index: number): Promise<Target> {
@@ -23,9 +23,11 @@ export async function prepareService(preparation: Preparation, index: number): P
   const assume = (fact: string) => preparation.assumptions.add(`${name}: ${fact}.`);
 
   const policy = preparation.choose(catalog.scalers, scaler.policy, [...path, 'scaler', 'policy']);
-  const params = preparation.checkParams(policy, scaler, scalerBlock, [...path, 'scaler']);
-  const demand = await readDemand(preparation, service);
+  const manifest = await applyManifest(preparation, index, assume);
+  checkService(preparation, service, index);
+  const demand = await prepareDemand(preparation, index);
   preparation.series[demandKey(index)] = demand;
+  await prepareNamedMetrics(preparation, index, demand);
   const endMs = Math.min(demand.endMs, scenario.duration ?? Infinity);
   if (scenario.measureFrom >= endMs) {
     throw source.error(['measureFrom'], `nothing is left to measure: ${name} ends after ${formatDuration(endMs)}`);
@@ -34,44 +36,55 @@ export async function prepareService(preparation: Preparation, index: number): P
     throw source.error(['tick'], `the run would be past the limit of ${LIMITS.ticks} ticks`, 'Use a longer tick.');
   }
 
-  const unit = service.demand.unit.endsWith('cores') ? 'cores' : 'rps';
+  const unit = REQUEST_UNITS.includes(service.demand.unit) ? 'rps' : 'cores';
   if (!source.has([...path, 'demand', 'unit'])) assume('demand is in requests per second');
-  if (!source.has([...path, 'replica', 'startup']))
-    assume(`a replica takes ${formatDuration(replica.startup)} to start`);
-  if (replica.capacity === undefined) {
-    const mean = demand.value.reduce((sum, value) => sum + value, 0) / demand.count;
-    replica.capacity =
-      unit === 'cores' ? (replica.cpu || 1000) / 1000 : Number((mean / ASSUMED_MEAN_REPLICAS).toPrecision(2)) || 1;
-    assume(`a replica serves ${replica.capacity} ${unit === 'cores' ? 'cores' : 'requests per second'}`);
-  }
-  if (!replica.cpu && !replica.memory && scenario.datacenters.some(({ hosts }) => hosts.length > 0)) {
+  if (!source.has([...path, 'replica', 'startup'])) assume(`a replica takes ${formatDuration(replica.startup)} to start`);
+  replica.capacity ??= unit === 'cores' ? cpuCapacity(service, manifest, assume) : assumedCapacity(demand, assume);
+  if (!replica.cpu && !replica.memory && scenario.datacenters.some(hasMachines)) {
     assume('replicas take no room on the hosts, as replica.cpu and replica.memory are not given');
   }
+  if (service.slo && !replica.serviceTime) assume('the SLO is not measured, as replica.serviceTime is not given');
   const { capacity, startup: startupMs } = replica;
   const { min, max } = replicas;
-  replicas.initial ??= Math.max(min, Math.min(max, roundUp(demand.value[0] / capacity)));
-  const horizonMs = policy.horizonMs?.(params, { startupMs, tickMs: scenario.tick }) ?? 0;
-  return {
-    name,
-    shard: 0,
-    unit,
-    capacity,
-    startupMs,
-    min,
-    max,
-    initial: replicas.initial,
-    endMs,
-    originMs: demand.originMs,
-    scaler,
-    horizonMs,
-  };
+  // One that sees the future must be ready for all that comes before its first order could arrive.
+  const firstNeed = peakUntil(demand, policy.seesFuture ? startupMs + scenario.tick : 0);
+  replicas.initial ??= Math.max(min, Math.min(max, roundUp(firstNeed / capacity)));
+  const { initial } = replicas;
+  const { originMs } = demand;
+  const target: Target = { name, shard: 0, unit, capacity, startupMs, min, max, initial, endMs, originMs, scaler, horizonMs: 0 };
+  const params = prepareScaler(preparation, policy, { target, service, manifest }, [...path, 'scaler'], assume);
+  target.horizonMs = policy.horizonMs?.(params, { startupMs, tickMs: scenario.tick }) ?? 0;
+  if (policy.seesFuture) assume(`the policy ${policy.name} knows the future, so it is a bound that no real scaler can reach`);
+  return target;
 }
 
-async function readDemand(preparation: Preparation, { demand }: Service): Promise<Series> {
-  const { series: path = '', unit, replicas, ...options } = demand;
-  const file = preparation.source.resolvePath(path);
-  demand.series = file;
-  const reading = await preparation.cache.series(file, options);
-  preparation.addInput(file, reading);
-  return asDemand(reading.series, unit as 'rps', file);
+function checkService({ source }: Preparation, { demand, replica }: Service, index: number): void {
+  const path = ['services', index];
+  if (demand.unit === 'millicores' && (replica.capacity ?? 0) >= UNLIKELY_CORES) {
+    throw source.error([...path, 'replica', 'capacity'], `is in cores, and ${replica.capacity} is unlikely`, `Did you mean ${Number(replica.capacity) / 1000}?`);
+  }
+  if (replica.cpuLimit !== undefined && replica.cpuLimit < Math.max(1, replica.cpu ?? 0)) {
+    throw source.error([...path, 'replica', 'cpuLimit'], 'must be above 0, and not below the request in replica.cpu');
+  }
+}
+
+function cpuCapacity({ replica }: Service, manifest: Manifest | undefined, assume: (fact: string) => void): number {
+  const cores = (replica.cpuLimit || replica.cpu || 1000) / 1000;
+  const unlimited = manifest?.pod?.withoutCpuLimit ?? [];
+  if (!replica.cpuLimit) assume(`a replica serves ${cores} cores${replica.cpu ? ', its request, as it has no CPU limit' : ''}`);
+  else if (unlimited.length > 0) assume(`a container with no CPU limit uses at most its request: ${unlimited.join(', ')}`);
+  return cores;
+}
+
+function assumedCapacity({ value, count }: Series, assume: (fact: string) => void): number {
+  const mean = value.reduce((sum, rate) => sum + rate, 0) / count;
+  const capacity = Number((mean / ASSUMED_MEAN_REPLICAS).toPrecision(2)) || 1;
+  assume(`a replica serves ${capacity} requests per second`);
+  return capacity;
+}
+
+function peakUntil({ count, timeMs, value }: Series, untilMs: number): number {
+  let peak = value[0];
+  for (let row = 1; row < count && timeMs[row] < untilMs; row++) peak = Math.max(peak, value[row]);
+  return peak;
 }
