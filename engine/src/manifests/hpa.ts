@@ -72,7 +72,10 @@ export function readHpa(resource: Resource): Autoscaler {
     const { type } = source.target;
     const external = entry.type === 'Object' || entry.type === 'External';
     if (type === 'Utilization' ? !isResource : type === 'Value' && !external) {
-      throw resource.error([...path, 'target', 'type'], `a metric of the type ${entry.type} cannot have a target of the type ${type}`);
+      throw resource.error(
+        [...path, 'target', 'type'],
+        `a metric of the type ${entry.type} cannot have a target of the type ${type}`,
+      );
     }
     const target = Number(source.target[TARGET_KEYS[type]]);
     if (!(target > 0)) throw resource.error([...path, 'target', TARGET_KEYS[type]], `is required for the type ${type}`);

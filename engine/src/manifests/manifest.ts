@@ -24,22 +24,36 @@ export interface Manifest {
 /** Where the file has several autoscalers, `service` is the name of the one to read, or of its workload. */
 export async function readManifest(file: string, service: string): Promise<Manifest> {
   const resources = await readResources(file);
-  const scaling = choose(file, service, resources.filter(({ kind }) => AUTOSCALERS.has(kind)));
+  const scaling = choose(
+    file,
+    service,
+    resources.filter(({ kind }) => AUTOSCALERS.has(kind)),
+  );
   const read = scaling && AUTOSCALERS.get(scaling.kind);
   const autoscaler = read && { ...read(scaling), resource: scaling };
   if (autoscaler && autoscaler.min > autoscaler.max) {
-    throw autoscaler.resource.error(['spec'], `the minimum of ${autoscaler.min} replicas is above the maximum of ${autoscaler.max}`);
+    throw autoscaler.resource.error(
+      ['spec'],
+      `the minimum of ${autoscaler.min} replicas is above the maximum of ${autoscaler.max}`,
+    );
   }
   const workload = autoscaler
     ? resources.find((resource) => isScaledBy(resource, autoscaler))
-    : choose(file, service, resources.filter(({ kind }) => WORKLOADS.includes(kind)));
+    : choose(
+        file,
+        service,
+        resources.filter(({ kind }) => WORKLOADS.includes(kind)),
+      );
   const pod = workload && { ...readPod(workload), resource: workload };
   if (!autoscaler && !pod) throw new InputError(file, 'holds no HorizontalPodAutoscaler, ScaledObject or Deployment');
 
   const others = resources.filter((resource) => resource !== scaling && resource !== workload).map(label);
-  if (others.length > MOST_NAMED_OBJECTS) others.splice(MOST_NAMED_OBJECTS, Infinity, `${others.length - MOST_NAMED_OBJECTS} more`);
+  if (others.length > MOST_NAMED_OBJECTS)
+    others.splice(MOST_NAMED_OBJECTS, Infinity, `${others.length - MOST_NAMED_OBJECTS} more`);
   const notModelled = [autoscaler, pod].flatMap((part) =>
-    part && part.notModelled.length > 0 ? [`not modelled in ${label(part.resource)}: ${part.notModelled.join(', ')}`] : [],
+    part && part.notModelled.length > 0
+      ? [`not modelled in ${label(part.resource)}: ${part.notModelled.join(', ')}`]
+      : [],
   );
   if (others.length > 0) notModelled.push(`other objects in the manifest are not modelled: ${others.join(', ')}`);
   return { file, autoscaler, pod, notModelled };
@@ -47,7 +61,9 @@ export async function readManifest(file: string, service: string): Promise<Manif
 
 function choose(file: string, service: string, candidates: Resource[]): Resource | undefined {
   if (candidates.length <= 1) return candidates[0];
-  const named = candidates.filter(({ name, node }) => [name, node.getIn(['spec', 'scaleTargetRef', 'name'])].includes(service));
+  const named = candidates.filter(({ name, node }) =>
+    [name, node.getIn(['spec', 'scaleTargetRef', 'name'])].includes(service),
+  );
   if (named.length === 1) return named[0];
   throw new InputError(
     file,
@@ -56,7 +72,10 @@ function choose(file: string, service: string, candidates: Resource[]): Resource
   );
 }
 
-function isScaledBy({ kind, name, namespace }: Resource, { workload, resource }: NonNullable<Manifest['autoscaler']>): boolean {
+function isScaledBy(
+  { kind, name, namespace }: Resource,
+  { workload, resource }: NonNullable<Manifest['autoscaler']>,
+): boolean {
   const isNearby = namespace === resource.namespace || namespace === '' || resource.namespace === '';
   return isNearby && name === workload.name && kind === (workload.kind ?? 'Deployment');
 }

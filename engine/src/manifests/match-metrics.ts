@@ -15,7 +15,11 @@ export interface MatchedMetrics {
 }
 
 /** Finds what stands for each of a manifest's metrics in the simulation, and says so where that is not plain. */
-export function matchMetrics({ autoscaler, pod, file }: Manifest, service: Service, unit: Target['unit']): MatchedMetrics {
+export function matchMetrics(
+  { autoscaler, pod, file }: Manifest,
+  service: Service,
+  unit: Target['unit'],
+): MatchedMetrics {
   const all = autoscaler?.metrics ?? [];
   const isNamed = (name: string) => Object.hasOwn(service.metrics ?? {}, name);
   const simulated = ['demand', 'backlog', ...(service.replica.serviceTime ? ['latency', 'concurrency'] : [])];
@@ -36,7 +40,8 @@ export function matchMetrics({ autoscaler, pod, file }: Manifest, service: Servi
       continue;
     }
     if (metric !== name) matched.notes.push(`the metric ${name} is taken to be the ${metric}`);
-    if (container && pod?.containers !== 1) matched.notes.push(`the ${name} of the container ${container} is measured over the whole pod`);
+    if (container && pod?.containers !== 1)
+      matched.notes.push(`the ${name} of the container ${container} is measured over the whole pod`);
     matched.metrics.push({ metric, type, target, ...(external && { external }), ...(activation && { activation }) });
     matched.written.push(each);
   }

@@ -23,9 +23,15 @@ const container = z.looseObject({
   name: z.string().default('unnamed'),
   resources,
   restartPolicy: z.string().optional(),
-  ...Object.fromEntries(['image', 'imagePullPolicy', 'command', 'args', 'env', 'envFrom', 'ports'].map((key) => [key, identity])),
+  ...Object.fromEntries(
+    ['image', 'imagePullPolicy', 'command', 'args', 'env', 'envFrom', 'ports'].map((key) => [key, identity]),
+  ),
 });
-const podSpec = z.looseObject({ containers: z.array(container).min(1), initContainers: z.array(container).nullish(), resources });
+const podSpec = z.looseObject({
+  containers: z.array(container).min(1),
+  initContainers: z.array(container).nullish(),
+  resources,
+});
 const workloadSpec = z.looseObject({ selector: identity, template: z.looseObject({ spec: podSpec }) });
 
 /** The pods of a Deployment, a StatefulSet or anything else with a pod template. */

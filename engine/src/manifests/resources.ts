@@ -30,19 +30,30 @@ export async function readResources(file: string): Promise<Resource[]> {
   const lineCounter = new LineCounter();
   return parseAllDocuments(content, { lineCounter, merge: true, prettyErrors: false }).flatMap((document) => {
     const [fault] = document.errors;
-    if (fault) throw new InputError(`${file}:${lineCounter.linePos(fault.pos[0]).line}`, `not valid YAML: ${fault.message}`);
+    if (fault)
+      throw new InputError(`${file}:${lineCounter.linePos(fault.pos[0]).line}`, `not valid YAML: ${fault.message}`);
     const { contents, range } = document;
     if (!isMap(contents)) return [];
     // Blank lines stand in for the documents before it, so that its lines keep their numbers.
     const source = () =>
-      ScenarioSource.parse('\n'.repeat(lineCounter.linePos(range[0]).line - 1) + content.slice(range[0], range[2]), file);
+      ScenarioSource.parse(
+        '\n'.repeat(lineCounter.linePos(range[0]).line - 1) + content.slice(range[0], range[2]),
+        file,
+      );
     const items = String(contents.get('kind')).endsWith('List') ? contents.get('items') : undefined;
     if (!isSeq(items)) return [resourceAt(contents, [], document, source)];
-    return items.items.flatMap((item, index) => (isMap(item) ? [resourceAt(item, ['items', index], document, source)] : []));
+    return items.items.flatMap((item, index) =>
+      isMap(item) ? [resourceAt(item, ['items', index], document, source)] : [],
+    );
   });
 }
 
-function resourceAt(node: YAMLMap, path: [] | ['items', number], document: Document, open: () => ScenarioSource): Resource {
+function resourceAt(
+  node: YAMLMap,
+  path: [] | ['items', number],
+  document: Document,
+  open: () => ScenarioSource,
+): Resource {
   return {
     kind: String(node.get('kind') ?? 'document'),
     name: String(node.getIn(['metadata', 'name']) ?? ''),

@@ -5,7 +5,14 @@ import { type Autoscaler, replicaCount, scaleTargetRef, type WrittenMetric } fro
 import { otherKeys, type Resource } from './resources.ts';
 
 /** What scalers call their target: the length of a queue, and anything else. */
-const QUEUE_KEYS = ['queueLength', 'lagThreshold', 'listLength', 'messageCount', 'targetQueueSize', 'pendingEntriesCount'];
+const QUEUE_KEYS = [
+  'queueLength',
+  'lagThreshold',
+  'listLength',
+  'messageCount',
+  'targetQueueSize',
+  'pendingEntriesCount',
+];
 const LEVEL_KEYS = ['threshold', 'value', 'targetValue', 'targetMetricValue', 'queryValue', 'targetQueryValue'];
 
 const metricType = z.enum(['Utilization', 'AverageValue', 'Value']);
@@ -50,11 +57,17 @@ export function readScaledObject(resource: Resource): Autoscaler {
   for (const [position, each] of spec.triggers.entries()) {
     notModelled.push(...otherKeys(each, trigger, `spec.triggers.${position}.`));
     const { start, end, timezone: timeZone, desiredReplicas } = each.metadata;
-    const cron = each.type === 'cron' ? cronTrigger.safeParse({ start, end, timeZone, replicas: Number(desiredReplicas) }) : undefined;
+    const cron =
+      each.type === 'cron'
+        ? cronTrigger.safeParse({ start, end, timeZone, replicas: Number(desiredReplicas) })
+        : undefined;
     const metric = cron ? undefined : metricOf(resource, each, position);
     if (cron?.success) crons.push(cron.data);
     else if (metric) metrics.push(metric);
-    else notModelled.push(`the ${each.type} trigger (${cron?.error?.issues[0].message ?? 'its target is not recognised'})`);
+    else
+      notModelled.push(
+        `the ${each.type} trigger (${cron?.error?.issues[0].message ?? 'its target is not recognised'})`,
+      );
   }
   const written = (value?: number) => (value === undefined ? undefined : `${value}s`);
   const idles = spec.idleReplicaCount === 0 && spec.minReplicaCount > 0;
@@ -82,12 +95,23 @@ function metricOf(resource: Resource, each: z.output<typeof trigger>, position: 
   const numberAt = (name: string, least: number) => {
     const value = parseQuantity(metadata[name]);
     if (value >= least) return value;
-    throw resource.error(['spec', 'triggers', position, 'metadata', name], `"${metadata[name]}" is not a number of ${least} or more`);
+    throw resource.error(
+      ['spec', 'triggers', position, 'metadata', name],
+      `"${metadata[name]}" is not a number of ${least} or more`,
+    );
   };
   const target = numberAt(key, 0.001);
   if (scaler === 'cpu' || scaler === 'memory') {
     const type = each.metricType ?? metricType.catch('Utilization').parse(metadata.type);
-    return { position, name: scaler, measures: scaler, container: metadata.containerName, type, target, external: false };
+    return {
+      position,
+      name: scaler,
+      measures: scaler,
+      container: metadata.containerName,
+      type,
+      target,
+      external: false,
+    };
   }
   const activationKey = Object.keys(metadata).find((name) => name.startsWith('activation'));
   return {

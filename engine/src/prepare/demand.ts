@@ -22,11 +22,14 @@ export async function prepareDemand(preparation: Preparation, index: number): Pr
   if (isAverage !== (demand.replicas !== undefined)) {
     throw source.error(
       [...path, 'replicas'],
-      isAverage ? 'is required: an average says nothing of the load without the number of replicas' : `has no use with the unit ${unit}`,
+      isAverage
+        ? 'is required: an average says nothing of the load without the number of replicas'
+        : `has no use with the unit ${unit}`,
       'For an average, write { unit: percent, replicas: { series: pods.csv } }, or give a fixed number.',
     );
   }
-  if (generate && (demand.series ?? demand.prometheus) !== undefined) throw source.error(path, 'has both "generate" and a series');
+  if (generate && (demand.series ?? demand.prometheus) !== undefined)
+    throw source.error(path, 'has both "generate" and a series');
   if (generate && unit === 'counter') throw source.error([...path, 'unit'], 'synthetic demand cannot be a counter');
 
   const plainUnit = isAverage ? 'cores' : unit;
@@ -47,11 +50,20 @@ export async function prepareNamedMetrics(preparation: Preparation, index: numbe
   }
 }
 
-async function totalOfAverage(preparation: Preparation, service: Service, average: Series, path: KeyPath): Promise<Series> {
+async function totalOfAverage(
+  preparation: Preparation,
+  service: Service,
+  average: Series,
+  path: KeyPath,
+): Promise<Series> {
   const { demand, replica, replicas } = service;
   const mean = average.value.reduce((sum, value) => sum + value, 0) / average.count;
   if (demand.unit === 'utilisation' && mean > MOST_LIKELY_SHARE) {
-    throw preparation.source.error([...path, 'unit'], `a utilisation is a share, but this one averages ${mean.toFixed(1)}`, 'Use the unit percent.');
+    throw preparation.source.error(
+      [...path, 'unit'],
+      `a utilisation is a share, but this one averages ${mean.toFixed(1)}`,
+      'Use the unit percent.',
+    );
   }
   const counts = await replicaCounts(preparation, service, average, [...path, 'replicas']);
   replicas.initial ??= Math.max(replicas.min, Math.min(replicas.max, Math.round(counts.value[0])));
@@ -75,10 +87,18 @@ async function replicaCounts(preparation: Preparation, { demand }: Service, aver
 function alongside(series: Series, demand: Series, file: string): Series {
   const shiftMs = series.originMs - demand.originMs;
   if (shiftMs >= demand.endMs || shiftMs + series.endMs <= 0) {
-    const span = ({ originMs, endMs }: Series) => [originMs, originMs + endMs].map((ms) => new Date(ms).toISOString()).join(' to ');
-    throw new InputError(file, `covers ${span(series)}, but the demand covers ${span(demand)}`, 'Export both over the same time.');
+    const span = ({ originMs, endMs }: Series) =>
+      [originMs, originMs + endMs].map((ms) => new Date(ms).toISOString()).join(' to ');
+    throw new InputError(
+      file,
+      `covers ${span(series)}, but the demand covers ${span(demand)}`,
+      'Export both over the same time.',
+    );
   }
-  const first = Math.max(0, series.timeMs.findLastIndex((ms) => ms + shiftMs <= 0));
+  const first = Math.max(
+    0,
+    series.timeMs.findLastIndex((ms) => ms + shiftMs <= 0),
+  );
   const kept = sliceRows(series, first, series.count);
   const timeMs = kept.timeMs.map((ms, row) => (row === 0 ? 0 : ms + shiftMs));
   return { ...kept, timeMs, originMs: demand.originMs, endMs: series.endMs + shiftMs };

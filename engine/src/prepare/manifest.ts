@@ -24,10 +24,14 @@ export async function applyManifest(
   for (const bound of autoscaler ? (['min', 'max'] as const) : []) {
     const written = autoscaler?.[bound] ?? 0;
     if (!source.has(['services', index, 'replicas', bound])) replicas[bound] = written;
-    else if (replicas[bound] !== written) assume(`replicas.${bound} is the scenario's ${replicas[bound]}, not the manifest's ${written}`);
+    else if (replicas[bound] !== written)
+      assume(`replicas.${bound} is the scenario's ${replicas[bound]}, not the manifest's ${written}`);
   }
   if (replicas.min > replicas.max) {
-    throw source.error(['services', index, 'replicas'], `with the manifest, min is ${replicas.min} and max only ${replicas.max}`);
+    throw source.error(
+      ['services', index, 'replicas'],
+      `with the manifest, min is ${replicas.min} and max only ${replicas.max}`,
+    );
   }
   const [bare] = pod?.withoutCpuRequest ?? [];
   if (pod && bare && replica.cpu === undefined && scalesOnCpu(manifest, 'Utilization')) {
@@ -51,10 +55,19 @@ function scalesOnCpu({ autoscaler }: Manifest, type?: string): boolean {
   return autoscaler?.metrics.some((each) => each.measures === 'cpu' && (type ?? each.type) === each.type) ?? false;
 }
 
-function checkUnit({ source }: Preparation, { demand, replica }: Service, index: number, assume: (fact: string) => void): void {
+function checkUnit(
+  { source }: Preparation,
+  { demand, replica }: Service,
+  index: number,
+  assume: (fact: string) => void,
+): void {
   const path = ['services', index, 'demand', 'unit'];
   if (!source.has(path)) {
-    throw source.error(path, 'is required with a manifest that scales on CPU', 'Is the series in cores, millicores or rps?');
+    throw source.error(
+      path,
+      'is required with a manifest that scales on CPU',
+      'Is the series in cores, millicores or rps?',
+    );
   }
   if (demand.unit === 'counter' && replica.capacity === undefined) {
     Object.assign(demand, { unit: 'cores', counter: true });

@@ -72,11 +72,17 @@ function configure(
   const { autoscaler } = manifest;
   if (!autoscaler) {
     if (scaler.target !== undefined || scaler.metrics !== undefined) return;
-    throw source.error([...path, 'manifest'], 'holds no HorizontalPodAutoscaler or ScaledObject', 'Add it to the file, or give a target.');
+    throw source.error(
+      [...path, 'manifest'],
+      'holds no HorizontalPodAutoscaler or ScaledObject',
+      'Add it to the file, or give a target.',
+    );
   }
   const isKeda = policy.name === 'keda';
   if (!isKeda && autoscaler.resource.kind === 'ScaledObject') {
-    assume('only the HPA inside the ScaledObject is simulated; the policy keda also has its activation, cooldown and cron triggers');
+    assume(
+      'only the HPA inside the ScaledObject is simulated; the policy keda also has its activation, cooldown and cron triggers',
+    );
   }
   for (const [key, value] of Object.entries(autoscaler.params)) {
     if (value !== undefined && key in policy.params.shape) scaler[key] ??= structuredClone(value);
@@ -98,7 +104,9 @@ function remarkOnHpa(params: HpaParams, subject: Subject, assume: (fact: string)
       assume("a replica's CPU request equals its limit");
     }
     if (isFrozenBySaturation(metric, params, subject)) {
-      assume(`even saturated replicas are within tolerance of the ${metric.metric} target, or below it, so that metric never scales up`);
+      assume(
+        `even saturated replicas are within tolerance of the ${metric.metric} target, or below it, so that metric never scales up`,
+      );
     }
   }
 }

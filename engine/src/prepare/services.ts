@@ -1,5 +1,13 @@
 import type { Series } from '@cloudtick/protocol';
-import { demandKey, formatDuration, hasMachines, LIMITS, roundUp, type Service, type Target } from '@cloudtick/scenario';
+import {
+  demandKey,
+  formatDuration,
+  hasMachines,
+  LIMITS,
+  roundUp,
+  type Service,
+  type Target,
+} from '@cloudtick/scenario';
 import type { Manifest } from '../manifests/manifest.ts';
 import { prepareDemand, prepareNamedMetrics } from './demand.ts';
 import { applyManifest } from './manifest.ts';
@@ -38,7 +46,8 @@ export async function prepareService(preparation: Preparation, index: number): P
 
   const unit = REQUEST_UNITS.includes(service.demand.unit) ? 'rps' : 'cores';
   if (!source.has([...path, 'demand', 'unit'])) assume('demand is in requests per second');
-  if (!source.has([...path, 'replica', 'startup'])) assume(`a replica takes ${formatDuration(replica.startup)} to start`);
+  if (!source.has([...path, 'replica', 'startup']))
+    assume(`a replica takes ${formatDuration(replica.startup)} to start`);
   replica.capacity ??= unit === 'cores' ? cpuCapacity(service, manifest, assume) : assumedCapacity(demand, assume);
   if (!replica.cpu && !replica.memory && scenario.datacenters.some(hasMachines)) {
     assume('replicas take no room on the hosts, as replica.cpu and replica.memory are not given');
@@ -51,17 +60,37 @@ export async function prepareService(preparation: Preparation, index: number): P
   replicas.initial ??= Math.max(min, Math.min(max, roundUp(firstNeed / capacity)));
   const { initial } = replicas;
   const { originMs } = demand;
-  const target: Target = { name, shard: 0, unit, capacity, startupMs, min, max, initial, endMs, originMs, scaler, horizonMs: 0 };
+  const target: Target = {
+    name,
+    shard: 0,
+    unit,
+    capacity,
+    startupMs,
+    min,
+    max,
+    initial,
+    endMs,
+    originMs,
+    scaler,
+    horizonMs: 0,
+  };
   const params = prepareScaler(preparation, policy, { target, service, manifest }, [...path, 'scaler'], assume);
-  target.horizonMs = policy.horizonMs?.(params, { startupMs, tickMs: scenario.tick }) ?? 0;
-  if (policy.seesFuture) assume(`the policy ${policy.name} knows the future, so it is a bound that no real scaler can reach`);
+  const horizonMs = policy.horizonMs?.(params, { startupMs, tickMs: scenario.tick }) ?? 0;
+  // A forecast is as old as the metrics by the time it is used.
+  if (horizonMs > 0) target.horizonMs = horizonMs + (service.metricDelay ?? 0);
+  if (policy.seesFuture)
+    assume(`the policy ${policy.name} knows the future, so it is a bound that no real scaler can reach`);
   return target;
 }
 
 function checkService({ source }: Preparation, { demand, replica }: Service, index: number): void {
   const path = ['services', index];
   if (demand.unit === 'millicores' && (replica.capacity ?? 0) >= UNLIKELY_CORES) {
-    throw source.error([...path, 'replica', 'capacity'], `is in cores, and ${replica.capacity} is unlikely`, `Did you mean ${Number(replica.capacity) / 1000}?`);
+    throw source.error(
+      [...path, 'replica', 'capacity'],
+      `is in cores, and ${replica.capacity} is unlikely`,
+      `Did you mean ${Number(replica.capacity) / 1000}?`,
+    );
   }
   if (replica.cpuLimit !== undefined && replica.cpuLimit < Math.max(1, replica.cpu ?? 0)) {
     throw source.error([...path, 'replica', 'cpuLimit'], 'must be above 0, and not below the request in replica.cpu');
@@ -71,8 +100,10 @@ function checkService({ source }: Preparation, { demand, replica }: Service, ind
 function cpuCapacity({ replica }: Service, manifest: Manifest | undefined, assume: (fact: string) => void): number {
   const cores = (replica.cpuLimit || replica.cpu || 1000) / 1000;
   const unlimited = manifest?.pod?.withoutCpuLimit ?? [];
-  if (!replica.cpuLimit) assume(`a replica serves ${cores} cores${replica.cpu ? ', its request, as it has no CPU limit' : ''}`);
-  else if (unlimited.length > 0) assume(`a container with no CPU limit uses at most its request: ${unlimited.join(', ')}`);
+  if (!replica.cpuLimit)
+    assume(`a replica serves ${cores} cores${replica.cpu ? ', its request, as it has no CPU limit' : ''}`);
+  else if (unlimited.length > 0)
+    assume(`a container with no CPU limit uses at most its request: ${unlimited.join(', ')}`);
   return cores;
 }
 

@@ -34,7 +34,10 @@ export const keda = defineScaler({
     ...hpaShape,
     metrics: z.array(trigger).max(32).optional().describe("Its triggers. By default the manifest's, or demand."),
     crons: z.array(cronTrigger).max(32).optional().describe('Its cron triggers.'),
-    pollingInterval: period.refine((ms) => ms % 1000 === 0, 'must be whole seconds').optional().describe('How often it checks for activity; KEDA has 30s.'),
+    pollingInterval: period
+      .refine((ms) => ms % 1000 === 0, 'must be whole seconds')
+      .optional()
+      .describe('How often it checks for activity; KEDA has 30s.'),
     cooldownPeriod: duration.optional().describe('From the last activity to scaling to zero; KEDA has 5m.'),
     initialCooldownPeriod: duration.optional().describe('How long after the start it first may scale to zero.'),
     minActive: replicaCount
