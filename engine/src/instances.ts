@@ -1,34 +1,29 @@
-import { joinRows, SECOND_MS } from '@cloudtick/kernel';
-import { InstanceStatus, type Instances, type Outcome } from '@cloudtick/protocol';
-import { datacenterReports } from '@cloudtick/results';
+import { SECOND_MS } from '@cloudtick/kernel';
+import type { Outcome } from '@cloudtick/protocol';
+import { hourlyPrice } from '@cloudtick/scenario/vms';
 import { type TableFormat, writeTable } from '@cloudtick/workload';
 import type { PreparedRun } from './prepare/prepare.ts';
+import { runTable } from './workloads/run-table.ts';
 
-const STATUS_NAMES = new Map(
-  Object.entries(InstanceStatus).map(([name, status]) => [status as number, name.toLowerCase()]),
-);
-
-/** Writes one row for each attempt to run an instance. The run must have been prepared with `instances`. */
-export function writeInstances(
-  file: string,
-  format: TableFormat,
-  { setup, jobs }: PreparedRun,
-  outcome: Outcome,
-): Promise<void> {
-  const logs = datacenterReports(outcome, setup.spec).map(({ instances }) => instances as Instances);
-  const perRow = (text: (shard: number, task: number) => string) =>
-    logs.flatMap(({ task, count }, shard) => Array.from(task.subarray(0, count), (row) => text(shard, row)));
-  const rows = joinRows(logs);
-  const seconds = (timesMs: Float64Array) => timesMs.map((ms) => ms / SECOND_MS);
-  return writeTable(file, format, rows.count, {
-    id: perRow((shard, task) => String(jobs.workloads?.[shard].ids?.[task] ?? task)),
-    instance: rows.instance,
-    status: Array.from(rows.status, (status) => STATUS_NAMES.get(status) ?? ''),
-    datacenter: perRow((shard) => setup.spec.scenario.datacenters[shard].name),
-    node: rows.node,
-    cores: Float64Array.from(rows.cpuMillis, (millis) => millis / 1000),
-    submit_s: seconds(rows.submitMs),
-    start_s: seconds(rows.startMs),
-    end_s: seconds(rows.endMs),
+/** Writes one row for each stretch that an instance ran. The run must have been prepared with `instances`. */
+export function writeInstances(file: string, format: TableFormat, run: PreparedRun, outcome: Outcome): Promise<void> {
+  const { count, log, task, status, datacenter, vm, host, required } = runTable(run, outcome);
+  const hosts = run.setup.spec.scenario.datacenters.flatMap((each) => each.hosts);
+  const groups = [...hosts, ...run.setup.spec.scenario.datacenters.flatMap((each) => each.vms)];
+  const seconds = (timesMs: Float64Array) => ({ number: (row: number) => timesMs[row] / SECOND_MS });
+  return writeTable(file, format, count, {
+    id: task,
+    instance: log.instance,
+    status,
+    datacenter,
+    node: log.node,
+    cores: { number: required.cpu },
+    submit_s: seconds(log.submitMs),
+    start_s: seconds(log.startMs),
+    end_s: seconds(log.endMs),
+    attempt: log.attempt,
+    ...(groups.length > hosts.length && { vm, host }),
+    ...(log.energyKwh && hosts.some(({ power }) => power) && { energy_kwh: log.energyKwh }),
+    ...(log.cost && groups.some((group) => hourlyPrice(group) !== undefined) && { cost: log.cost }),
   });
 }

@@ -1,6 +1,7 @@
 import { suggest } from '@cloudtick/kernel';
-import { type Datacenter, datacenter, type KeyPath, LIMITS } from '@cloudtick/scenario';
+import { carbonKey, type Datacenter, datacenter, type KeyPath, LIMITS } from '@cloudtick/scenario';
 import { CATALOGUE, CATALOGUE_PRICES, type VmPool, vmType } from '@cloudtick/scenario/vms';
+import { readSeriesInput } from './inputs.ts';
 import type { Preparation } from './preparation.ts';
 
 const USUAL_MOST_VMS = 1000;
@@ -31,6 +32,24 @@ export function prepareDatacenters(preparation: Preparation): void {
   }
   const vms = scenario.datacenters.flatMap((site) => site.vms).reduce((sum, { count }) => sum + count, 0);
   if (vms > LIMITS.hosts) throw source.error(['datacenters'], `is past the limit of ${LIMITS.hosts} VMs`);
+}
+
+/** Gives each datacenter that reports carbon a series of grams per kWh, which starts at time 0. */
+export async function prepareCarbon(preparation: Preparation): Promise<void> {
+  const { scenario, source, series, assumptions } = preparation;
+  for (const [shard, { name, carbon }] of scenario.datacenters.entries()) {
+    if (!carbon) continue;
+    const path = ['datacenters', shard, 'carbon'];
+    if (carbon.gramsPerKwh !== undefined) {
+      const [timeMs, value] = [Float64Array.of(0), Float64Array.of(carbon.gramsPerKwh)];
+      series[carbonKey(shard)] = { count: 1, timeMs, value, endMs: 0, stepMs: 0, originMs: 0 };
+      continue;
+    }
+    const { series: read } = await readSeriesInput(preparation, carbon, path);
+    if (read.value.some((grams) => grams < 0)) throw source.error(path, 'the series has a negative intensity');
+    series[carbonKey(shard)] = read;
+    assumptions.add(`${name}: the carbon series starts with the run, and its last value holds after it ends.`);
+  }
 }
 
 function settlePool({ source, assumptions }: Preparation, site: Datacenter, pool: VmPool, path: KeyPath): void {

@@ -2,6 +2,7 @@ import { type GenerateOptions, LIMITS } from '@cloudtick/scenario';
 import { type JobType, jobType, PAPER_JOB_TYPES } from '@cloudtick/scenario/job-types';
 import type { Workload } from '@cloudtick/workload';
 import { generateJobs, generateLike } from '@cloudtick/workload/generator';
+import { datacenterChooser } from './placement-weights.ts';
 import type { Preparation } from './preparation.ts';
 
 /** Generated jobs are held in memory whole. */
@@ -25,7 +26,10 @@ export function generateWorkload(preparation: Preparation, options: GenerateOpti
   refuseAbove(MOST_TASKS, options.jobs * meanTasks, 'tasks');
   refuseAbove(MOST_LINKS, (options.jobs * meanTasks * meanTasks) / 2, 'links between tasks');
   options.types ??= paperTypes();
-  return generateJobs(options, options.types, scenario.seed);
+  const { datacenters, seed } = scenario;
+  const names = datacenters.map(({ name }) => name);
+  const spread = names.length > 1 ? { names, choose: datacenterChooser(datacenters) } : undefined;
+  return generateJobs(options, options.types, seed, spread);
 }
 
 function paperTypes(): Record<string, JobType> {

@@ -3,7 +3,7 @@ import { suggest } from '@cloudtick/kernel';
 import { datacenter, type Jobs } from '@cloudtick/scenario';
 import { batchesOf, type Trace, type Workload } from '@cloudtick/workload';
 import { datacenterFor } from '@cloudtick/workload/generator';
-import { prepareDatacenters } from './datacenters.ts';
+import { prepareCarbon, prepareDatacenters } from './datacenters.ts';
 import { generateWorkload } from './generate.ts';
 import { readJobsInput } from './inputs.ts';
 import type { Preparation } from './preparation.ts';
@@ -32,6 +32,7 @@ export async function prepareJobs(
 ): Promise<PreparedJobs> {
   const { jobs } = preparation.scenario;
   prepareDatacenters(preparation);
+  await prepareCarbon(preparation);
   if (!jobs) {
     settleDatacenters(preparation);
     return { batches: () => [], spansNodes: false, jobTypes: [] };

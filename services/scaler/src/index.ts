@@ -1,6 +1,7 @@
 import { awsStep } from './policies/aws-step.ts';
 import { awsTargetTracking } from './policies/aws-target-tracking.ts';
 import { clairvoyant } from './policies/clairvoyant.ts';
+import { clusterAutoscaler } from './policies/cluster-autoscaler.ts';
 import { hpa } from './policies/hpa/index.ts';
 import { keda } from './policies/keda.ts';
 import { knative } from './policies/knative.ts';
@@ -22,6 +23,7 @@ export const scalers: readonly ScalerDefinition[] = [
   awsStep,
   awsTargetTracking,
   schedule,
+  clusterAutoscaler,
   clairvoyant,
 ];
 

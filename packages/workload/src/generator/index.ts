@@ -1,3 +1,4 @@
+export { withoutCycles } from '../jobs/graph.ts';
 export * from './demand.ts';
 export * from './lookalike.ts';
 export * from './sizing.ts';

@@ -13,7 +13,7 @@ export interface Tenant {
   /** Must call `relocate`, which changes the request's node. */
   move(request: Request, relocate: () => void): void;
   /** Its node is going away. The tenant gives up the room, and asks for more if it still wants any. */
-  evict?(request: Request): void;
+  evict(request: Request): void;
 }
 
 /** Checks each of the scheduler's decisions against the datacenter's own books, and carries it out. */

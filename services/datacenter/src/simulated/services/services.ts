@@ -85,6 +85,12 @@ export class Services implements Tenant {
     this.ownerOf(request).replicas.move(request, relocate);
   }
 
+  evict(request: Request): void {
+    const service = this.ownerOf(request);
+    service.replicas.evict(request);
+    this.update(service);
+  }
+
   read(nowMs: number): TargetReadings {
     const { all, readings } = this;
     for (let row = 0; row < all.length; row++) all[row].read(nowMs, readings, row);

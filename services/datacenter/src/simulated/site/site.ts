@@ -52,7 +52,7 @@ export class Site implements Tenant {
     const tenantOf = ({ kind }: Request) =>
       kind === RequestKind.VM ? this : kind === RequestKind.REPLICA ? services : jobs;
     const evictAll = (host: Node) => {
-      for (const resident of [...occupancy.residentsOf(host)]) tenantOf(resident).evict?.(resident);
+      for (const resident of [...occupancy.residentsOf(host)]) tenantOf(resident).evict(resident);
     };
     const earlierPools = scenario.datacenters.slice(0, shard).flatMap((each) => each.vms).length;
     this.pools = vms.map((config, index) => {
@@ -133,7 +133,7 @@ export class Site implements Tenant {
   }
 
   evict(request: Request): void {
-    this.ownerOf(request).evict?.(request);
+    this.ownerOf(request).evict(request);
   }
 
   /** The services' readings, with a row added for each pool. */

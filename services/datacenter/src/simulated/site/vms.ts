@@ -235,7 +235,7 @@ export class Vms implements Tenant {
 
   private empty(vm: Vm, chosen = (_: Request) => true): void {
     const residents = [...this.occupancy.residentsOf(vm.node as Node)];
-    for (const resident of residents.filter(chosen)) this.tenantOf(resident).evict?.(resident);
+    for (const resident of residents.filter(chosen)) this.tenantOf(resident).evict(resident);
   }
 
   private setHost(vm: Vm, host: number): void {

@@ -1,0 +1,111 @@
+import { InputError, withRoom } from '@cloudtick/kernel';
+import type { Cell } from '@cloudtick/workload';
+import type { Field, Table } from '@cloudtick/workload/tables';
+import { byResource, type InstanceTable, type Labelled, type LinkedColumn } from './instance-table.ts';
+
+const MOST_ROWS = 50_000_000;
+const ESSENTIAL = ['job_id', 'task_id', 'instance_id', 'instance_start_time', 'instance_end_time', 'cpu_required'];
+const HEADINGS = {
+  cpu: { required: 'cpu_required', used: 'cpu_usage', size: 'cpu' },
+  memory: { required: 'memory_required_mb', used: 'memory_usage_mb', size: 'ram' },
+  gpu: { required: 'gpu_required', used: 'gpu_usage', size: 'gpu' },
+  disk: { required: 'disk_required_gb', used: 'disk_usage_gb', size: 'disk' },
+};
+
+export function isExport(file: Table): boolean {
+  return file.has('job_id', 'instance_id', 'instance_start_time');
+}
+
+/** Gives each distinct text a number. */
+class Names {
+  readonly labels: string[] = [];
+  private readonly codes = new Map<string, number>();
+
+  /** `key` tells apart things that have the same name. */
+  codeOf(name: string, key = name): number {
+    if (name === '') return -1;
+    if (!this.codes.has(key)) this.codes.set(key, this.labels.push(name) - 1);
+    return this.codes.get(key) as number;
+  }
+}
+
+/** Reads what `generate` wrote, or the CloudyGUI authors' generator. Columns that the file lacks read as missing. */
+export async function fileTable(file: Table): Promise<InstanceTable> {
+  file.require(
+    ESSENTIAL,
+    "Expected the columns of the CloudyGUI paper's Table 2, as `cloudtick generate` writes them.",
+  );
+  const fields: Record<string, Field> = {};
+  const kept: { read: (cells: Record<string, string | number>) => number; values: Float64Array }[] = [];
+  const keep = (read: (typeof kept)[number]['read']): Cell => {
+    const column = { read, values: new Float64Array(0) };
+    kept.push(column);
+    return (row) => column.values[row];
+  };
+  const numeric = (name: string, kind: 'number' | 'time' = 'number'): Cell => {
+    if (!file.has(name)) return () => Number.NaN;
+    fields[name] = file[kind](name);
+    return keep((cells) => cells[name] as number);
+  };
+  const text = (name: string) => {
+    fields[name] = file.text(name);
+    return (cells: Record<string, string | number>) => cells[name] as string;
+  };
+  const labelled = (name: string): Labelled => {
+    const names = new Names();
+    const textOf = text(name);
+    return { labels: names.labels, code: keep((cells) => names.codeOf(textOf(cells))) };
+  };
+  const [jobOf, taskOf, instanceOf] = ['job_id', 'task_id', 'instance_id'].map(text);
+  const linked = (idOf: typeof jobOf, heading: string, scopeOf: typeof jobOf): LinkedColumn => {
+    const names = new Names();
+    const parents: LinkedColumn['parents'] = [];
+    const listOf = text(heading);
+    const code = keep((cells) => {
+      const codeOf = (name: string) => names.codeOf(name, `${scopeOf(cells)}\n${name}`);
+      const child = codeOf(idOf(cells));
+      if (child < 0) throw new InputError(file.place(count), 'the job id or the task id is empty');
+      for (const name of listOf(cells).match(/[^,;\s](?:[^,;]*[^,;\s])?/g) ?? []) {
+        if (/^(none|nan)$/i.test(name)) continue;
+        parents[child] ??= [];
+        if (!parents[child].includes(codeOf(name))) parents[child].push(codeOf(name));
+      }
+      return child;
+    });
+    return { labels: names.labels, code, parents };
+  };
+  const machines = (kind: string) => ({
+    ...labelled(`${kind}_id`),
+    capacity: byResource((resource) => numeric(`${kind}_${HEADINGS[resource].size}`)),
+  });
+  const instances = new Names();
+  const times = ['submit_time', 'instance_start_time', 'instance_end_time'].map((name) => numeric(name, 'time'));
+  const columns = {
+    job: linked(jobOf, 'dependencies', () => ''),
+    task: linked(taskOf, 'task_dependencies', jobOf),
+    instance: keep((cells) => instances.codeOf('-', `${jobOf(cells)}\n${taskOf(cells)}\n${instanceOf(cells)}`)),
+    jobType: labelled('job_type'),
+    taskType: labelled('task_type'),
+    status: labelled('instance_status'),
+    priority: numeric('priority'),
+    required: byResource((resource) => numeric(HEADINGS[resource].required)),
+    used: byResource((resource) => numeric(HEADINGS[resource].used)),
+    vm: machines('vm'),
+    host: machines('host'),
+  };
+
+  let count = 0;
+  let originMs = Infinity;
+  await file.each(fields, (cells) => {
+    if (count === MOST_ROWS) throw new InputError(file.file.path, `is past the limit of ${MOST_ROWS} rows`);
+    for (const column of kept) {
+      column.values = withRoom(column.values, count + 1);
+      column.values[count] = column.read(cells);
+    }
+    for (const time of times) if (time(count) < originMs) originMs = time(count);
+    count++;
+  });
+  if (count === 0) throw new InputError(file.file.path, 'holds no instances');
+  const [submitMs, startMs, endMs] = times.map((time) => (row: number) => time(row) - originMs);
+  return { count, originMs, submitMs, startMs, endMs, capacity: {}, ...columns };
+}

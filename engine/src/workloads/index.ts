@@ -1,0 +1,4 @@
+export * from './generate.ts';
+export * from './report.ts';
+export * from './usage.ts';
+export * from './validate.ts';
