@@ -29,6 +29,17 @@ export class Random {
     return low + Math.floor((high - low + 1) * this.next());
   }
 
+  /** Shuffles in place. */
+  shuffle<Values extends number[] | Int32Array | Float64Array>(values: Values): Values {
+    for (let last = values.length - 1; last > 0; last--) {
+      const other = this.integer(0, last);
+      const value = values[last];
+      values[last] = values[other];
+      values[other] = value;
+    }
+    return values;
+  }
+
   exponential(mean: number): number {
     return -mean * Math.log(this.next());
   }
