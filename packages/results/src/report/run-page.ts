@@ -55,7 +55,7 @@ function serviceTable({ services }: Summary): Section {
   };
 }
 
-function readingNotes({ inputs }: Summary): string[] {
+export function readingNotes({ inputs }: Pick<Summary, 'inputs'>): string[] {
   return inputs.flatMap(({ path, skipped = {}, mended = {} }) => [
     ...Object.entries(skipped).map(([reason, count]) => `${path}: ${formatNumber(count)} skipped (${reason}).`),
     ...Object.entries(mended).map(([reason, count]) => `${path}: ${reason} (${formatNumber(count)}).`),
