@@ -1,0 +1,100 @@
+import { isUtf8 } from 'node:buffer';
+import { createReadStream } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { dirname, join, parse } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { PRODUCT_VERSION, prepareRun, scenarioJsonSchema } from '@cloudtick/engine';
+import { inspectFile } from '@cloudtick/engine/inspect';
+import { type ErrorData, errorToData } from '@cloudtick/kernel';
+import { asInputError, LIMITS, ScenarioSource, scenarioSchema, seriesOptions, traceOptions } from '@cloudtick/scenario';
+import { fileKind } from '@cloudtick/workload';
+import * as z from 'zod';
+import type { Example, Inspection, Setup } from '../answers.ts';
+import type { DataFile, Draft } from '../requests.ts';
+import { EXAMPLES, type Workspace } from '../workspace.ts';
+import { thinned } from './thinning.ts';
+import type { TaskContext } from './web.worker.ts';
+
+/** A file up to this size can be mended in the page. */
+const MOST_EDITED_BYTES = 400_000;
+const SHOWN_BYTES = 4000;
+const MANIFEST_POLICIES = { HorizontalPodAutoscaler: 'hpa', ScaledObject: 'keda' };
+
+export async function describeSetup(_: object, { setup, workspace, catalog }: TaskContext): Promise<Setup> {
+  const formOf = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input' });
+  const names = (await readdir(EXAMPLES, { recursive: true })).filter((name) => name.endsWith('.yaml')).sort();
+  const examples = await Promise.all(names.map((name) => describeExample(join(EXAMPLES, name), workspace)));
+  return {
+    version: PRODUCT_VERSION,
+    workspace: workspace.folder,
+    onCluster: setup.nats !== undefined,
+    maxUploadBytes: setup.maxUploadBytes,
+    examples: examples.flat(),
+    schemas: { scenario: scenarioJsonSchema(catalog), series: formOf(seriesOptions), jobs: formOf(traceOptions) },
+  };
+}
+
+/** An example is described by its opening comment. Those that need a plug-in or a real cloud are left out. */
+async function describeExample(file: string, workspace: Workspace): Promise<Example[]> {
+  const text = (await headOf(file, LIMITS.scenarioBytes)).toString();
+  if (manifestPolicy(text) || /--plugin|^\s*provider:/m.test(text)) return [];
+  const { data: scenario } = scenarioSchema.safeParse(ScenarioSource.parse(text).data);
+  if (!scenario) return [];
+  const comment = (/^(#.*\n)+/.exec(text)?.[0] ?? '').replace(/^# (yaml-language-server| ).*\n|^#/gm, '');
+  const description = /^.*?(\.(?= [A-Z])|$)/.exec(comment.replace(/\s+/g, ' ').trim())?.[0] ?? '';
+  const policies = scenario.services.map(({ scaler }) => scaler.policy);
+  const topics = [...new Set([...policies, ...(scenario.jobs ? [scenario.scheduler.policy] : [])])];
+  return [{ path: workspace.shorten(file), name: parse(file).name, description, topics }];
+}
+
+export async function openDraft({ path }: DataFile, { workspace }: TaskContext): Promise<Draft> {
+  const file = workspace.resolve(path);
+  const text = (await headOf(file, LIMITS.scenarioBytes + 1)).toString();
+  return { name: parse(file).name, text: workspace.moved(text, dirname(file), (named) => workspace.shorten(named)) };
+}
+
+/** The scenario's first fault, if it has one. */
+export async function check(draft: Draft, { workspace, catalog }: TaskContext): Promise<{ error?: ErrorData }> {
+  try {
+    const source = workspace.source(draft);
+    const { jobs } = source.check(scenarioSchema, source.data);
+    if (jobs?.trace) await headOf(source.resolvePath(jobs.trace), 1);
+    // This runs as the user types, so one job stands in for what may be millions.
+    const few = jobs?.generate ? source.with('jobs.generate.jobs', 1) : source.with('jobs', { generate: { jobs: 1 } });
+    await prepareRun(jobs ? few : source, { catalog });
+    return {};
+  } catch (cause) {
+    return { error: errorToData(cause) };
+  }
+}
+
+/** A fault in the file is part of the answer, which then shows the text that it is in. */
+export async function inspect(data: DataFile, { workspace }: TaskContext): Promise<Inspection> {
+  const file = workspace.resolve(data.path);
+  const bytes = await headOf(file, MOST_EDITED_BYTES + 1);
+  const isWhole = bytes.length <= MOST_EDITED_BYTES && isUtf8(bytes);
+  const text = bytes.toString('utf8', 0, isWhole ? undefined : SHOWN_BYTES);
+  const found: Inspection = { head: bytes.includes(0) ? undefined : { text, isWhole }, policy: manifestPolicy(text) };
+  if (found.policy) return { ...found, kind: 'manifest' };
+  try {
+    found.kind = await fileKind(file);
+    if (found.kind === 'scenario') return found;
+    return { ...found, page: thinned((await inspectFile(file, confinedReading(data, workspace))).page) };
+  } catch (cause) {
+    return { ...found, error: errorToData(cause) };
+  }
+}
+
+/** Reading options, with the files that they name kept inside the workspace. */
+export function confinedReading({ reading }: DataFile, workspace: Workspace): DataFile['reading'] {
+  const paths = ['nodes', 'fragments'].filter((key) => reading[key] !== undefined);
+  return { ...reading, ...Object.fromEntries(paths.map((key) => [key, workspace.resolve(String(reading[key]))])) };
+}
+
+function manifestPolicy(text: string): string | undefined {
+  return Object.entries(MANIFEST_POLICIES).find(([kind]) => new RegExp(`\\bkind"?: *["']?${kind}`).test(text))?.[1];
+}
+
+function headOf(file: string, bytes: number): Promise<Buffer> {
+  return buffer(createReadStream(file, { end: bytes - 1 })).catch(asInputError(file));
+}

@@ -1,0 +1,98 @@
+import { SECOND_MS } from '@cloudtick/kernel';
+import { InstanceStatus, type Instances } from '@cloudtick/protocol';
+import { formatClock, formatNumber, type GanttBar, type GanttChart, type Histogram } from '@cloudtick/results';
+
+/** With more instances in view than this, the chart shows how busy each row is instead of each instance. */
+const MOST_BARS = 3000;
+const MOST_ROWS = 40;
+const COLUMNS = 200;
+const STATUSES: [InstanceStatus, string][] = [
+  [InstanceStatus.COMPLETED, 'Completed'],
+  [InstanceStatus.INTERRUPTED, 'Interrupted'],
+  [InstanceStatus.RUNNING, 'Still running'],
+  [InstanceStatus.FAILED, 'Failed'],
+];
+/** In seconds. */
+const WAIT_EDGES = [0, 1, 3, 10, 30, 100, 300, 1e3, 3e3, 1e4, 3e4, 1e5, 3e5, 1e6, 3e6, 1e7, Number.MAX_SAFE_INTEGER];
+
+export interface Schedule {
+  instances: Instances;
+  endMs: number;
+  nameOf(task: number): string;
+}
+
+/** What ran on each node between two times. Many nodes share a row. */
+export function ganttChart(schedule: Schedule, fromMs: number, toMs: number): GanttChart {
+  const { instances, endMs, nameOf } = schedule;
+  const { count, node, startMs, cpuMillis, status, task } = instances;
+  const endOf = (at: number) => (Number.isNaN(instances.endMs[at]) ? endMs : instances.endMs[at]);
+  const inView: number[] = [];
+  let nodes = 1;
+  for (let at = 0; at < count; at++) {
+    nodes = Math.max(nodes, node[at] + 1);
+    if (startMs[at] <= toMs && endOf(at) >= fromMs) inView.push(at);
+  }
+  const perRow = Math.ceil(nodes / MOST_ROWS);
+  const rows = Array.from({ length: Math.ceil(nodes / perRow) }, (_, row) =>
+    perRow === 1 ? `node ${row}` : `${row * perRow}-${Math.min(nodes, (row + 1) * perRow) - 1}`,
+  );
+  const rowOf = (at: number) => Math.floor(Math.max(0, node[at]) / perRow);
+  const frame = { kind: 'gantt', unit: 'nodes', endMs, rows } as const;
+  if (inView.length <= MOST_BARS) {
+    const bars = inView.map((at): GanttBar => {
+      const label = `${nameOf(task[at])}\n${cpuMillis[at] / 1000} cores, ${formatClock(startMs[at])} to ${formatClock(endOf(at))}`;
+      const group = STATUSES.findIndex(([code]) => code === status[at]);
+      return { row: rowOf(at), fromMs: startMs[at], toMs: endOf(at), group: Math.max(0, group), label };
+    });
+    return { ...frame, title: 'Tasks on each node', groups: STATUSES.map(([, name]) => name), bars };
+  }
+
+  const columnMs = (toMs - fromMs) / COLUMNS || 1;
+  const placeOf = (ms: number) => Math.min(COLUMNS, Math.max(0, (ms - fromMs) / columnMs));
+  // Each start and end is a step in its row's load, shared between the two columns that it falls across.
+  const steps = rows.map(() => new Float64Array(COLUMNS + 2));
+  const addStep = (row: Float64Array, place: number, cores: number) => {
+    row[Math.floor(place)] += cores * (1 - (place % 1));
+    row[Math.floor(place) + 1] += cores * (place % 1);
+  };
+  for (const at of inView) {
+    addStep(steps[rowOf(at)], placeOf(startMs[at]), cpuMillis[at] / 1000);
+    addStep(steps[rowOf(at)], placeOf(endOf(at)), -cpuMillis[at] / 1000);
+  }
+  const cells = steps.flatMap((rowSteps, row) => {
+    let cores = 0;
+    return Array.from(rowSteps.subarray(0, COLUMNS), (step, column) => {
+      cores += step;
+      return { row, column, cores };
+    }).filter((cell) => cell.cores > 1e-6);
+  });
+  const most = cells.reduce((peak, { cores }) => Math.max(peak, cores), 0);
+  const bars = cells.map(({ row, column, cores }) => ({
+    row,
+    fromMs: Math.round(fromMs + column * columnMs),
+    toMs: Math.round(fromMs + (column + 1) * columnMs),
+    group: 0,
+    weight: Number((cores / most).toPrecision(2)),
+    label: `${perRow === 1 ? '' : 'nodes '}${rows[row]}: ${formatNumber(cores)} cores`,
+  }));
+  const title = `Cores held on each node, by ${formatNumber(inView.length)} tasks (zoom in to see each one)`;
+  return { ...frame, title, groups: ['Cores held'], bars };
+}
+
+/** How long instances waited, and how long they ran. */
+export function durationHistograms({ instances: { count, submitMs, startMs, endMs } }: Schedule): Histogram[] {
+  const histogram = (title: string, from: Float64Array, to: Float64Array): Histogram => {
+    const values = WAIT_EDGES.slice(1).map(() => 0);
+    for (let at = 0; at < count; at++) {
+      const seconds = (to[at] - from[at]) / SECOND_MS;
+      if (Number.isNaN(seconds)) continue;
+      let bin = 0;
+      while (seconds >= WAIT_EDGES[bin + 1]) bin++;
+      values[bin]++;
+    }
+    const bins = Math.max(6, values.findLastIndex((value) => value > 0) + 1);
+    const series = [{ name: 'Instances', values: values.slice(0, bins) }];
+    return { kind: 'histogram', title, unit: 'instances', xUnit: 'seconds', edges: WAIT_EDGES.slice(0, bins + 1), series };
+  };
+  return [histogram('Wait from submission to start', submitMs, startMs), histogram('Run time', startMs, endMs)];
+}

@@ -1,0 +1,118 @@
+import { existsSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { prepareRun, runInProcess } from '@cloudtick/engine';
+import { InputError, SECOND_MS } from '@cloudtick/kernel';
+import type { Instances } from '@cloudtick/protocol';
+import {
+  datacenterCharts,
+  datacenterReports,
+  formatMoney,
+  formatNumber,
+  formatSeconds,
+  formatShare,
+  type RunResult,
+  readRunFolder,
+  runPage,
+  type Section,
+  type Summary,
+  scalingEvents,
+  serviceCharts,
+} from '@cloudtick/results';
+import type { View } from '../answers.ts';
+import type { ViewRequest } from '../requests.ts';
+import type { Workspace } from '../workspace.ts';
+import { PAGE_FILE } from './messages.ts';
+import { durationHistograms, ganttChart } from './schedule.ts';
+import { overloadedShare, replicaHours } from './side-by-side.ts';
+import { thinned } from './thinning.ts';
+import type { TaskContext } from './web.worker.ts';
+
+/** Remembers the answer for the last folder, so that zooming and changing tabs are quick. */
+function forLastFolder<Rest extends unknown[], Value>(load: (folder: string, ...rest: Rest) => Promise<Value>) {
+  let last: { folder: string; value: Promise<Value> } | undefined;
+  return (folder: string, ...rest: Rest) => {
+    if (last?.folder === folder) return last.value;
+    last = { folder, value: load(folder, ...rest) };
+    last.value.catch(() => {
+      last = undefined;
+    });
+    return last.value;
+  };
+}
+
+export const readRun = forLastFolder(async (folder, workspace: Workspace) => {
+  for (const name of await readdir(folder)) workspace.resolve(folder, name);
+  return readRunFolder(folder);
+});
+
+/** Runs do not record each instance, which would slow them all. A run repeats exactly, so this does it again with them. */
+const replay = forLastFolder(async (_, { summary, scenario }: RunResult, { workspace, catalog }: TaskContext) => {
+  const source = workspace.source({ name: summary.name, text: JSON.stringify(scenario) });
+  const run = await prepareRun(source, { catalog, instances: true });
+  const outcome = await runInProcess(run);
+  if ((await run.resultOf(outcome)).summary.digest === summary.digest) return { run, outcome };
+  const problem = 'its input files or Cloudtick itself have changed since it ran, so its tasks cannot be shown';
+  throw new InputError(summary.name, problem, 'Run it again.');
+});
+
+export async function view(request: ViewRequest & { folder: string }, context: TaskContext): Promise<View> {
+  const { folder, tab, start, end } = request;
+  const pageFile = context.workspace.resolve(join(folder, PAGE_FILE));
+  if (existsSync(pageFile)) return thinned(JSON.parse(await readFile(pageFile, 'utf8')));
+
+  const result = await readRun(folder, context.workspace);
+  const { summary } = result;
+  const page = runPage(result);
+  const endMs = summary.simulatedSeconds * SECOND_MS;
+  const [fromMs, toMs] = [start, end].map((percent) => (endMs * percent) / 100);
+  const tabs: ViewRequest['tab'][] = ['overview'];
+  if (summary.services.length > 0) tabs.push('scaling');
+  if (summary.jobs.submitted > 0) tabs.push('scheduling', 'workload');
+  const shown = (sections: Section[], subjects?: string[]) =>
+    thinned<View>({ ...page, sections, tabs, subjects, headlines: headlinesOf(summary) });
+  if (tab === 'overview' || !tabs.includes(tab)) return shown(page.sections);
+
+  const subjects = (tab === 'scaling' ? summary.services : summary.datacenters).map(({ name }) => name);
+  const chosen = Math.max(0, subjects.indexOf(request.subject ?? ''));
+  if (tab === 'scaling') {
+    const service = summary.services[chosen];
+    const charts = serviceCharts(result, service, scalingEvents(result, service.name, fromMs, toMs));
+    return shown([{ title: `${service.name}, scaled by ${service.policy}`, charts }], subjects);
+  }
+  const { run, outcome } = await replay(folder, result, context);
+  if (tab === 'workload') return shown([]);
+  const ids = run.jobs.workloads?.[chosen].ids;
+  const instances = datacenterReports(outcome, run.setup.spec)[chosen].instances as Instances;
+  const schedule = { instances, endMs, nameOf: (task: number) => String(ids?.[task] ?? `task ${task}`) };
+  const overTime = datacenterCharts(result, subjects[chosen]).filter(({ unit }) => ['cores', 'tasks'].includes(unit));
+  return shown(
+    [
+      { title: `Schedule of ${subjects[chosen]}`, charts: [ganttChart(schedule, fromMs, toMs), ...overTime] },
+      { title: 'Waits and run times', charts: durationHistograms(schedule) },
+    ],
+    subjects,
+  );
+}
+
+/** The few figures that answer: what did it cost, and when did it fail? */
+function headlinesOf(summary: Summary): View['headlines'] {
+  const { cost, energyKwh, jobs, services } = summary;
+  const headlines: View['headlines'] = [];
+  if (cost !== null) headlines.push(['Cost', formatMoney(cost), `over ${formatSeconds(summary.simulatedSeconds)}`]);
+  if (services.length > 0) {
+    const [{ peakReplicas }, second] = services;
+    headlines.push(
+      ['Overloaded', formatShare(overloadedShare(summary)), second ? 'of demand, at the worst service' : 'of demand'],
+      ['Replica-hours', formatNumber(replicaHours(summary)), second ? `${services.length} services` : `${formatNumber(peakReplicas)} replicas at the peak`],
+    );
+  }
+  if (jobs.submitted > 0) {
+    headlines.push(
+      ['Jobs completed', formatNumber(jobs.completed), `of ${formatNumber(jobs.submitted)}`],
+      ['Mean wait', formatSeconds(jobs.meanWaitSeconds), `${formatSeconds(jobs.maxWaitSeconds)} at most`],
+    );
+  }
+  if (energyKwh !== null) headlines.push(['Energy', formatNumber(energyKwh), 'kWh']);
+  return headlines;
+}
