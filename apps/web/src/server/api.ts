@@ -30,6 +30,7 @@ export async function api(app: FastifyInstance, setup: WorkerSetup): Promise<voi
 
   app.get('/setup', () => desk.call('setup', {}));
   app.get('/files', () => workspace.files());
+  app.post('/recognise', ({ body }) => desk.call('recognise', dataFile.parse(body)));
   app.post('/inspect', ({ body }) => desk.call('inspect', dataFile.parse(body)));
   app.post('/open', ({ body }) => desk.call('open', dataFile.parse(body)));
   app.post('/check', ({ body }) => desk.call('check', draft.parse(body)));

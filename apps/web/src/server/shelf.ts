@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import { basename, join, relative } from 'node:path';
-import { freshFolder, SUMMARY_FILE, TIMELINE_FILE } from '@cloudtick/results';
+import { freshFolder, RUN_FILES, SUMMARY_FILE } from '@cloudtick/results';
 import type { Entry, ResultDetail } from '../answers.ts';
 import { commandLine } from '../command-line.ts';
 import type { WorkRequest } from '../requests.ts';
@@ -70,6 +70,6 @@ export class Shelf {
     if (has(REQUEST_FILE)) return { ...JSON.parse(await readFile(this.pathOf(id, REQUEST_FILE), 'utf8')), id };
     const { mtimeMs } = await stat(this.pathOf(id, SUMMARY_FILE));
     const name = id.replace(/-\d{8}-\d{6}-\w{4}$/, '');
-    return { id, name, kind: has(TIMELINE_FILE) ? 'run' : 'report', state: 'done', startedMs: mtimeMs };
+    return { id, name, kind: RUN_FILES.every(has) ? 'run' : 'report', state: 'done', startedMs: mtimeMs };
   }
 }

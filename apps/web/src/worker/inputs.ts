@@ -68,17 +68,22 @@ export async function check(draft: Draft, { workspace, catalog }: TaskContext): 
   }
 }
 
+/** What a file holds, without reading it all. One that is not recognised has no kind, and `inspect` says why. */
+export async function recognise({ path }: DataFile, { workspace }: TaskContext): Promise<Inspection> {
+  const file = workspace.resolve(path);
+  const policy = manifestPolicy((await headOf(file, MOST_EDITED_BYTES)).toString());
+  return policy ? { policy } : { kind: await fileKind(file).catch(() => undefined) };
+}
+
 /** A fault in the file is part of the answer, which then shows the text that it is in. */
 export async function inspect(data: DataFile, { workspace }: TaskContext): Promise<Inspection> {
   const file = workspace.resolve(data.path);
   const bytes = await headOf(file, MOST_EDITED_BYTES + 1);
   const isWhole = bytes.length <= MOST_EDITED_BYTES && isUtf8(bytes);
   const text = bytes.toString('utf8', 0, isWhole ? undefined : SHOWN_BYTES);
-  const found: Inspection = { head: bytes.includes(0) ? undefined : { text, isWhole }, policy: manifestPolicy(text) };
-  if (found.policy) return { ...found, kind: 'manifest' };
+  const found: Inspection = { head: bytes.includes(0) ? undefined : { text, isWhole } };
   try {
     found.kind = await fileKind(file);
-    if (found.kind === 'scenario') return found;
     return { ...found, page: thinned((await inspectFile(file, confinedReading(data, workspace))).page) };
   } catch (cause) {
     return { ...found, error: errorToData(cause) };

@@ -1,0 +1,109 @@
+import { useSignal } from '@preact/signals';
+import { commandLine } from '../../command-line.ts';
+import type { Draft, WorkRequest } from '../../requests.ts';
+import { Field } from '../form/field.tsx';
+import { type Block, isBlock, labelOf, type Shape } from '../form/schema.ts';
+import { Command } from '../parts/frame.tsx';
+import { Icon } from '../parts/icon.tsx';
+import { address, start } from '../state.ts';
+
+const ACTIONS = {
+  run: ['Run', 'Simulates the scenario once.'],
+  compare: ['Compare', 'Gives the same work to each policy that you pick.'],
+  sweep: ['Sweep', 'Runs every combination of the values that you list.'],
+  tune: ['Tune', "Finds the scaler's cheapest settings that keep your limit on overload."],
+  generate: ['Generate', 'Writes the workload to a file, with its figures and checks.'],
+} as const;
+type Action = keyof typeof ACTIONS;
+
+/** The policies worth meeting first, besides the scenario's own. */
+const RIVALS = { scalers: ['hpa', 'predictive'], schedulers: ['fifo', 'easy', 'sjf'] };
+
+interface LauncherProps {
+  draft: Draft;
+  data: Block;
+  shape: Shape;
+  isReady: boolean;
+}
+
+/** Chooses what to do with a scenario, and shows the command that does the same. */
+export function Launcher({ draft, data, shape, isReady }: LauncherProps) {
+  const service = Array.isArray(data.services) && isBlock(data.services[0]) ? data.services[0] : undefined;
+  const jobs = isBlock(data.jobs) ? data.jobs : undefined;
+  const offered = (Object.keys(ACTIONS) as Action[]).filter((name) => (name !== 'tune' || service) && (name !== 'generate' || jobs?.generate));
+  const chosen = useSignal(address.value.searchParams.get('action'));
+  const action = offered.find((name) => name === chosen.value) ?? 'run';
+  const settings = useSignal<Block>({});
+  const picked = useSignal<Record<string, string[]>>({});
+
+  const of = (settings.value.of ?? (service ? 'scalers' : 'schedulers')) as keyof typeof RIVALS;
+  const block = of === 'scalers' ? shape.properties?.services.items?.properties?.scaler : shape.properties?.scheduler;
+  const known = (block?.properties?.policy.enum ?? []) as string[];
+  const own = Object(of === 'scalers' ? service?.scaler : data.scheduler).policy ?? block?.properties?.policy.default;
+  const policies = picked.value[of] ?? [...new Set([own, ...RIVALS[of]])].filter((name) => known.includes(name));
+  const toggle = (name: string) => {
+    picked.value = { ...picked.value, [of]: policies.includes(name) ? policies.filter((other) => other !== name) : [...policies, name] };
+  };
+  const example = service ? 'services.0.replica.startup=1m,2m,4m' : 'scheduler.placement=first-fit,best-fit';
+  const { seeds, load, maxOverload = 0.01, vary = example } = settings.value;
+  const options = {
+    run: {},
+    generate: {},
+    compare: { of, policies, seeds, load: of === 'schedulers' ? load : undefined },
+    sweep: { vary: String(vary).split('\n').map((line) => line.trim()).filter(Boolean), seeds },
+    tune: { maxOverload },
+  };
+  const request = { kind: action, draft, ...options[action] } as WorkRequest;
+  const set = (key: string, value: unknown) => {
+    settings.value = { ...settings.value, [key]: value };
+  };
+  const field = (key: string, label: string, fieldShape: Shape) => (
+    <Field key={key} name={key} label={label} shape={fieldShape} value={settings.value[key]} onChange={(value) => set(key, value)} />
+  );
+  const onSubmit = (event: Event) => {
+    event.preventDefault();
+    start(request);
+  };
+  return (
+    <form class="card launcher" onSubmit={onSubmit}>
+      <div class="segments" role="radiogroup" aria-label="What to do">
+        {offered.map((name) => (
+          <label key={name}>
+            <input class="unseen" type="radio" name="action" checked={name === action} onChange={() => (chosen.value = name)} />
+            {labelOf(name)}
+          </label>
+        ))}
+      </div>
+      {action === 'compare' && (
+        <div class="additions">
+          {known.map((name) => (
+            <label key={name} class="chip">
+              <input class="unseen" type="checkbox" checked={policies.includes(name)} onChange={() => toggle(name)} />
+              {policies.includes(name) && <Icon name="check" />}
+              {name}
+            </label>
+          ))}
+        </div>
+      )}
+      {action === 'sweep' && (
+        <label class="field">
+          <span>One key on each line, with its values</span>
+          <textarea name="vary" rows={2} spellcheck={false} value={String(vary)} onInput={({ currentTarget }) => set('vary', currentTarget.value)} />
+        </label>
+      )}
+      <div class="fields">
+        {action === 'compare' && service && jobs && field('of', 'Compare', { enum: Object.keys(RIVALS), default: of })}
+        {['compare', 'sweep'].includes(action) && field('seeds', 'Seeds', { description: 'More give narrower intervals.' })}
+        {action === 'compare' && of === 'schedulers' && field('load', 'Load', { description: 'Sizes the hosts, as in 0.9.' })}
+        {action === 'tune' && field('maxOverload', 'Most overload', { default: 0.01, description: 'A share of demand: 0.01 is 1%.' })}
+      </div>
+      <div class="go">
+        <p class="faint">{ACTIONS[action][1]}</p>
+        <button type="submit" class="primary" disabled={!isReady}>
+          <Icon name={action} /> {ACTIONS[action][0]}
+        </button>
+      </div>
+      <Command line={commandLine(request, `${draft.name.replace(/[^\w.]+/g, '-')}.yaml`)} />
+    </form>
+  );
+}
