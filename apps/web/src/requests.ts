@@ -26,7 +26,7 @@ export const workRequest = z.discriminatedUnion('kind', [
 ]);
 
 export const viewRequest = z.object({
-  tab: z.enum(['overview', 'scaling', 'scheduling', 'workload']),
+  tab: z.enum(['overview', 'scaling', 'forecast', 'scheduling', 'workload']),
   /** A service, pool or datacenter; by default the first. */
   subject: text.optional(),
   /** The part of the run that is in view, in percent. Detail is cut to it. */

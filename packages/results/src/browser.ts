@@ -4,8 +4,5 @@ export * from './charts/draw.ts';
 export * from './charts/option.ts';
 export * from './charts/theme.ts';
 export { formatClock } from './charts/time-option.ts';
-export * from './charts/timeline.ts';
 export * from './format.ts';
 export type * from './page.ts';
-export * from './report/run-page.ts';
-export * from './result.ts';

@@ -1,6 +1,7 @@
 import { SECOND_MS } from '@cloudtick/kernel';
 import { InstanceStatus, type Instances } from '@cloudtick/protocol';
-import { formatClock, formatNumber, type GanttBar, type GanttChart, type Histogram } from '@cloudtick/results';
+import { formatClock } from '@cloudtick/results/charts';
+import { formatNumber, type GanttBar, type GanttChart, type Histogram } from '@cloudtick/results';
 
 /** With more instances in view than this, the chart shows how busy each row is instead of each instance. */
 const MOST_BARS = 3000;

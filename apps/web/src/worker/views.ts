@@ -5,7 +5,6 @@ import { prepareRun, runInProcess } from '@cloudtick/engine';
 import { InputError, SECOND_MS } from '@cloudtick/kernel';
 import type { Instances } from '@cloudtick/protocol';
 import {
-  datacenterCharts,
   datacenterReports,
   formatMoney,
   formatNumber,
@@ -16,9 +15,8 @@ import {
   runPage,
   type Section,
   type Summary,
-  scalingEvents,
-  serviceCharts,
 } from '@cloudtick/results';
+import { datacenterCharts, forecastCharts, scalingEvents, serviceCharts } from '@cloudtick/results/charts';
 import type { View } from '../answers.ts';
 import type { ViewRequest } from '../requests.ts';
 import type { Workspace } from '../workspace.ts';
@@ -67,18 +65,23 @@ export async function view(request: ViewRequest & { folder: string }, context: T
   const endMs = summary.simulatedSeconds * SECOND_MS;
   const [fromMs, toMs] = [start, end].map((percent) => (endMs * percent) / 100);
   const tabs: ViewRequest['tab'][] = ['overview'];
-  if (summary.services.length > 0) tabs.push('scaling');
+  const targets = scaledTargets(summary);
+  if (targets.length > 0) tabs.push('scaling');
+  if (result.timeline.some(({ name }) => name === 'forecast')) tabs.push('forecast');
   if (summary.jobs.submitted > 0) tabs.push('scheduling', 'workload');
   const shown = (sections: Section[], subjects?: string[]) =>
     thinned<View>({ ...page, sections, tabs, subjects, headlines: headlinesOf(summary) });
   if (tab === 'overview' || !tabs.includes(tab)) return shown(page.sections);
 
-  const subjects = (tab === 'scaling' ? summary.services : summary.datacenters).map(({ name }) => name);
+  const subjects = (tab === 'scaling' || tab === 'forecast' ? targets : summary.datacenters).map(({ name }) => name);
   const chosen = Math.max(0, subjects.indexOf(request.subject ?? ''));
   if (tab === 'scaling') {
-    const service = summary.services[chosen];
+    const service = targets[chosen];
     const charts = serviceCharts(result, service, scalingEvents(result, service.name, fromMs, toMs));
     return shown([{ title: `${service.name}, scaled by ${service.policy}`, charts }], subjects);
+  }
+  if (tab === 'forecast') {
+    return shown([{ title: 'Forecast', charts: forecastCharts(result, targets[chosen]) }, ...page.sections.filter(({ title }) => /^(Predictor|Forecast)/.test(title))], subjects);
   }
   const { run, outcome } = await replay(folder, result, context);
   if (tab === 'workload') return shown([]);
@@ -93,6 +96,11 @@ export async function view(request: ViewRequest & { folder: string }, context: T
     ],
     subjects,
   );
+}
+
+function scaledTargets({ services, datacenters }: Summary): { name: string; unit: string; policy: string }[] {
+  const pools = datacenters.flatMap(({ pools }) => pools).filter(({ policy }) => policy !== 'static');
+  return [...services, ...pools.map((pool) => ({ ...pool, unit: 'cores' }))];
 }
 
 /** The few figures that answer: what did it cost, and when did it fail? */

@@ -106,16 +106,17 @@ function eventSeries(events: ChartEvent[], theme: Theme, x: (ms: number) => numb
   return Object.entries(EVENT_LOOKS).flatMap(([direction, { colour, ...look }]) => {
     const data = events
       .filter((event) => event.direction === direction)
-      .map((event) => ({ value: [x(event.ms), event.value], event }));
+      .map((event) => ({ name: String(event.ms), value: [x(event.ms), event.value], event }));
     if (data.length === 0) return [];
-    const symbolSize = events.length > 150 ? 7 : 10;
+    const symbolSize = events.length > 60 ? 8 : 10;
+    const emphasis = { scale: 1.9, itemStyle: { borderColor: theme.ink, borderWidth: 1.5 } };
     return {
       ...look,
       type: 'scatter',
       color: colourOf(theme, colour),
       symbolSize,
       z: 5,
-      emphasis: { scale: 1.8 },
+      emphasis,
       data,
     };
   });

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import type { Chart } from '../charts/chart.ts';
+import { chartSize } from '../charts/option.ts';
 import type { Page, Section } from '../page.ts';
 
 /** One self-contained file. The build puts its script and styles beside this module. */
@@ -29,7 +30,7 @@ function sectionHtml({ title, facts = [], table, notes = [], charts = [] }: Sect
     pairs.length > 0 ? `<dl>${pairs.join('')}</dl>` : '',
     table ? tableHtml(table) : '',
     notes.length > 0 ? `<ul>${notes.map((note) => `<li>${escaped(note)}</li>`).join('')}</ul>` : '',
-    ...charts.map(chartHtml),
+    charts.length > 0 ? `<div class="figures">${charts.map(chartHtml).join('')}</div>` : '',
     '</section>',
   ].join('');
 }
@@ -42,7 +43,7 @@ function tableHtml({ head, rows, textColumns = 1 }: NonNullable<Section['table']
 
 function chartHtml(chart: Chart): string {
   const data = JSON.stringify(chart).replaceAll('<', '\\u003c');
-  return `<figure><figcaption>${escaped(chart.title)}</figcaption><div class="chart"></div><script type="application/json">${data}</script></figure>`;
+  return `<figure${chartSize(chart).isWide ? ' class="wide"' : ''}><figcaption>${escaped(chart.title)}</figcaption><div class="chart"></div><script type="application/json">${data}</script></figure>`;
 }
 
 function escaped(text: string): string {

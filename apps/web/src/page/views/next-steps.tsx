@@ -1,12 +1,22 @@
-import type { ResultDetail } from '../../answers.ts';
+import type { Inspection, ResultDetail } from '../../answers.ts';
+import type { DataFile } from '../../requests.ts';
+import { ask } from '../ask.ts';
 import { yamlOf } from '../form/yaml-text.ts';
 import { dataUrl, openScenario } from '../intake.ts';
 import { Icon, type IconName } from '../parts/icon.tsx';
-import { edit, go, start } from '../state.ts';
+import { complain, edit, go, start } from '../state.ts';
 import { forecastOf } from './forecast-form.tsx';
 
 export function fileUrl(id: string, name: string): string {
   return `/api/results/${encodeURIComponent(id)}/files/${encodeURIComponent(name)}`;
+}
+
+/** Jobs get a pool of VMs that follows the forecast. A series first needs the facts that its own page asks for. */
+async function scaleOn({ path, reading }: DataFile): Promise<void> {
+  const { kind } = await ask<Inspection>('recognise', { path });
+  if (kind !== 'jobs') return go(dataUrl(path));
+  const pool = { type: 'g5.12xlarge', count: 2, max: 200, scaler: { policy: 'predictive-threshold' } };
+  edit({ name: 'scaled-pool', text: yamlOf({ jobs: { trace: path, ...reading }, datacenters: [{ vms: [pool] }] }) });
 }
 
 /** What people do after a result of each kind. */
@@ -31,7 +41,7 @@ export function NextSteps({ id, kind, state, request, files }: ResultDetail) {
     <>
       {draft && step('edit', 'Edit scenario', () => edit(draft, kind), state === 'failed')}
       {!request && kind === 'run' && step('edit', 'Edit scenario', () => openScenario(`runs/${id}/resolved-scenario.yaml`))}
-      {file && step('file', 'Open the file', () => go(dataUrl(file.path)))}
+      {file && !isDone && step('file', 'Open the file', () => go(dataUrl(file.path)))}
       {request && !isDone && step('run', 'Start again', () => start(request))}
       {has('report.html') && download('report.html', 'Report')}
       {has('workload.csv') && download('workload.csv', 'Workload')}
@@ -39,7 +49,7 @@ export function NextSteps({ id, kind, state, request, files }: ResultDetail) {
       {isDone && draft && kind === 'run' && step('compare', 'Compare policies', () => edit(draft, 'compare'), true)}
       {isDone && draft && request?.kind === 'compare' && request.of === 'scalers' && step('tune', 'Tune', () => edit(draft, 'tune'), true)}
       {isDone && kind === 'generate' && step('forecast', 'Forecast its demand', () => start(forecastOf({ path: workload, reading: {} })), true)}
-      {isDone && file && kind === 'forecast' && step('run', 'Scale on it', () => edit({ name: 'scaled', text: yamlOf({}) }), true)}
+      {isDone && file && kind === 'forecast' && step('run', 'Scale on it', () => scaleOn(file).catch(complain), true)}
     </>
   );
 }

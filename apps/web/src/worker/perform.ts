@@ -1,0 +1,45 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { runScenario } from '@cloudtick/engine';
+import { forecast } from '@cloudtick/engine/forecast';
+import type { Page } from '@cloudtick/results';
+import type { WorkRequest } from '../requests.ts';
+import { RUNS } from '../workspace.ts';
+import { confinedReading } from './inputs.ts';
+import { liveCharts } from './live.ts';
+import { PAGE_FILE } from './messages.ts';
+import type { TaskContext } from './web.worker.ts';
+
+/** Does what the command of the same name does, into the folder `id`. */
+export async function perform({ request, id }: { request: WorkRequest; id: string }, context: TaskContext) {
+  const { workspace, catalog, steering, setup } = context;
+  const out = workspace.resolve(RUNS, id);
+  if (request.kind === 'run') {
+    const describe = liveCharts();
+    await runScenario(workspace.source(request.draft), {
+      out,
+      catalog,
+      nats: setup.nats,
+      signal: steering.signal,
+      onProgress: (progress) => steering.report(() => describe(progress)),
+    });
+  } else {
+    const { page } = await study(request, out, context);
+    await writeFile(join(out, PAGE_FILE), JSON.stringify(page));
+  }
+}
+
+function study(request: Exclude<WorkRequest, { kind: 'run' }>, out: string, context: TaskContext): Promise<{ page: Page }> {
+  const { workspace, catalog, steering } = context;
+  const onProgress = (done: number, total = 1) => void steering.report(() => ({ share: done / total }));
+  const options = { out, catalog, signal: steering.signal, onProgress };
+  switch (request.kind) {
+    case 'forecast': {
+      const { file, model, horizon } = request;
+      const reading = confinedReading(file, workspace);
+      return forecast(workspace.resolve(file.path), { ...options, models: [model], horizon, reading });
+    }
+    default:
+      throw new Error(`This build cannot ${request.kind}.`);
+  }
+}

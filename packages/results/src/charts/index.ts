@@ -1,0 +1,2 @@
+export { formatClock } from './time-option.ts';
+export * from './timeline.ts';
