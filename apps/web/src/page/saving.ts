@@ -40,7 +40,9 @@ export function rowsOf(chart: Chart): Cell[][] {
     }
     case 'histogram': {
       const { edges, series, xUnit } = chart;
-      const rows = series.flatMap(({ name, values }) => values.map((value, at) => [name, edges[at], edges[at + 1], value]));
+      const rows = series.flatMap(({ name, values }) =>
+        values.map((value, at) => [name, edges[at], edges[at + 1], value]),
+      );
       return [['series', `from (${xUnit})`, `to (${xUnit})`, unit], ...rows];
     }
     case 'boxes': {

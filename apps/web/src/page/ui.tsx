@@ -8,7 +8,7 @@ import { Fault } from './parts/fault.tsx';
 import { Icon, IconButton } from './parts/icon.tsx';
 import { Sidebar } from './parts/sidebar.tsx';
 import { address, complain, draft, follow, go, setup, trouble } from './state.ts';
-import { DataView } from './views/data.tsx';
+import { DataFileView } from './views/data.tsx';
 import { EditorView } from './views/editor.tsx';
 import { ResultView } from './views/result.tsx';
 import { SideBySideView } from './views/side-by-side.tsx';
@@ -20,7 +20,7 @@ function CurrentView({ known }: { known: Setup }) {
   const path = searchParams.get('path');
   if (page === 'runs') return <ResultView key={id} id={decodeURIComponent(id)} />;
   if (page === 'side-by-side') return <SideBySideView ids={searchParams.getAll('run')} />;
-  if (page === 'data' && path) return <DataView key={path} path={path} setup={known} />;
+  if (page === 'data' && path) return <DataFileView key={path} path={path} setup={known} />;
   if (page === 'edit' && draft.value) return <EditorView current={draft.value} setup={known} />;
   return <StartView setup={known} />;
 }

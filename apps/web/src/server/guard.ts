@@ -60,7 +60,14 @@ export function guard({ host, token, serverNames }: Access) {
   return async (request: FastifyRequest, reply: FastifyReply) => {
     reply.headers(HEADERS);
     const { host: asked = '', origin, authorization, cookie = '' } = request.headers;
-    if (!isOurs(asked.toLowerCase().replace(/:\d+$/, '').replace(/^\[(.*)\]$/, '$1'))) {
+    if (
+      !isOurs(
+        asked
+          .toLowerCase()
+          .replace(/:\d+$/, '')
+          .replace(/^\[(.*)\]$/, '$1'),
+      )
+    ) {
       throw new Refusal(403, 'This server does not answer to that name. To add one, start it with --server-name.');
     }
     const site = request.headers['sec-fetch-site'] ?? 'none';

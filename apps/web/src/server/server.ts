@@ -36,14 +36,21 @@ const SHELL = `<!doctype html>
 export async function startUi(options: UiOptions): Promise<{ url: string; close(): Promise<void> }> {
   const { host, port, hosts, nats, maxUploadBytes } = options;
   // Twice a scenario's limit leaves room for JSON's escapes.
-  const app = fastify({ bodyLimit: 2 * LIMITS.scenarioBytes, forceCloseConnections: true, routerOptions: { maxParamLength: 1000 } });
+  const app = fastify({
+    bodyLimit: 2 * LIMITS.scenarioBytes,
+    forceCloseConnections: true,
+    routerOptions: { maxParamLength: 1000 },
+  });
   app.addHook('onRequest', guard(options));
   app.removeContentTypeParser('text/plain');
   app.setErrorHandler((cause: FastifyError, _, reply) => {
     const error = cause instanceof z.ZodError ? new InputError('request', z.prettifyError(cause)) : cause;
     const status = error instanceof InputError ? 400 : (cause.statusCode ?? 500);
     if (status === 500) console.error(cause);
-    return reply.code(status).type('application/json').send({ ...errorToData(error), stack: undefined });
+    return reply
+      .code(status)
+      .type('application/json')
+      .send({ ...errorToData(error), stack: undefined });
   });
   for (const [name, type] of Object.entries(ASSETS)) {
     const content = await readFile(new URL(name, import.meta.url));

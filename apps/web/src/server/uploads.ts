@@ -13,7 +13,12 @@ export function tooLarge(maxBytes: number): Refusal {
 }
 
 /** Saves a file under uploads/ and returns its path. One that differs from an earlier file never replaces it. */
-export async function saveUpload(workspace: Workspace, name: string, body: Readable, maxBytes: number): Promise<string> {
+export async function saveUpload(
+  workspace: Workspace,
+  name: string,
+  body: Readable,
+  maxBytes: number,
+): Promise<string> {
   const folder = workspace.resolve(UPLOADS);
   await mkdir(folder, { recursive: true });
   const partial = join(folder, `.partial-${randomUUID()}`);
@@ -31,7 +36,11 @@ export async function saveUpload(workspace: Workspace, name: string, body: Reada
   try {
     await pipeline(counted, createWriteStream(partial));
     const sha256 = hash.digest('hex');
-    const plain = name.replace(/[^\p{L}\p{N}._-]+/gu, '-').slice(-60).replace(/^[.-]+/, '') || 'upload';
+    const plain =
+      name
+        .replace(/[^\p{L}\p{N}._-]+/gu, '-')
+        .slice(-60)
+        .replace(/^[.-]+/, '') || 'upload';
     for (let copy = 1; ; copy++) {
       const path = join(UPLOADS, copy === 1 ? plain : plain.replace(/\.|$/, `-${copy}$&`));
       const file = workspace.resolve(path);

@@ -59,7 +59,8 @@ export class WorkQueue {
 
   close(): void {
     this.isClosed = true;
-    for (const worker of [...this.idle, ...Array.from(this.unfinished.values(), ({ worker }) => worker)]) worker?.kill();
+    for (const worker of [...this.idle, ...Array.from(this.unfinished.values(), ({ worker }) => worker)])
+      worker?.kill();
   }
 
   private startNext(): void {

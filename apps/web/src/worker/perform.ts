@@ -29,7 +29,11 @@ export async function perform({ request, id }: { request: WorkRequest; id: strin
   }
 }
 
-function study(request: Exclude<WorkRequest, { kind: 'run' }>, out: string, context: TaskContext): Promise<{ page: Page }> {
+function study(
+  request: Exclude<WorkRequest, { kind: 'run' }>,
+  out: string,
+  context: TaskContext,
+): Promise<{ page: Page }> {
   const { workspace, catalog, steering } = context;
   const onProgress = (done: number, total = 1) => void steering.report(() => ({ share: done / total }));
   const options = { out, catalog, signal: steering.signal, onProgress };

@@ -1,7 +1,7 @@
 import { SECOND_MS } from '@cloudtick/kernel';
 import { InstanceStatus, type Instances } from '@cloudtick/protocol';
-import { formatClock } from '@cloudtick/results/charts';
 import { formatNumber, type GanttBar, type GanttChart, type Histogram } from '@cloudtick/results';
+import { formatClock } from '@cloudtick/results/charts';
 
 /** With more instances in view than this, the chart shows how busy each row is instead of each instance. */
 const MOST_BARS = 3000;
@@ -93,7 +93,14 @@ export function durationHistograms({ instances: { count, submitMs, startMs, endM
     }
     const bins = Math.max(6, values.findLastIndex((value) => value > 0) + 1);
     const series = [{ name: 'Instances', values: values.slice(0, bins) }];
-    return { kind: 'histogram', title, unit: 'instances', xUnit: 'seconds', edges: WAIT_EDGES.slice(0, bins + 1), series };
+    return {
+      kind: 'histogram',
+      title,
+      unit: 'instances',
+      xUnit: 'seconds',
+      edges: WAIT_EDGES.slice(0, bins + 1),
+      series,
+    };
   };
   return [histogram('Wait from submission to start', submitMs, startMs), histogram('Run time', startMs, endMs)];
 }

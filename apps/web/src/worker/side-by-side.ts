@@ -1,5 +1,13 @@
 import { SECOND_MS } from '@cloudtick/kernel';
-import { type Chart, formatMoney, formatNumber, formatSeconds, formatShare, type RunResult, type Summary } from '@cloudtick/results';
+import {
+  type Chart,
+  formatMoney,
+  formatNumber,
+  formatSeconds,
+  formatShare,
+  type RunResult,
+  type Summary,
+} from '@cloudtick/results';
 import type { View } from '../answers.ts';
 import { thinned } from './thinning.ts';
 import { readRun } from './views.ts';
@@ -36,7 +44,9 @@ export async function sideBySide({ folders }: { folders: string[] }, { workspace
       const share = value === null || !values[0] ? 0 : value / values[0] - 1;
       return share === 0 ? '' : ` (${share > 0 ? '+' : ''}${formatShare(share)})`;
     };
-    return values.every((value) => value === null) ? [] : [[label, ...values.map((value) => format(value) + change(value))]];
+    return values.every((value) => value === null)
+      ? []
+      : [[label, ...values.map((value) => format(value) + change(value))]];
   });
   const changed = differences(runs.map(({ scenario }) => scenario));
   const rows = changed.slice(0, MOST_DIFFERENCES).map((row) => row.map((cell) => workspace.shorten(cell)));
@@ -69,14 +79,24 @@ function chartsOf(runs: RunResult[], names: string[]): Chart[] {
   const endMs = Math.max(...runs.map(({ summary }) => summary.simulatedSeconds)) * SECOND_MS;
   const overlay = (title: string, unit: string, trackName: string, of: 'mean' | 'max'): Chart[] => {
     const tracks = runs.map(({ timeline }) => timeline.find(({ name }) => name === trackName));
-    const lines = tracks.map((track, at) => ({ name: names[at], stepMs: track?.bucketMs ?? endMs, values: track?.[of] ?? [] }));
+    const lines = tracks.map((track, at) => ({
+      name: names[at],
+      stepMs: track?.bucketMs ?? endMs,
+      values: track?.[of] ?? [],
+    }));
     return tracks.some((track) => track?.max.some(Boolean)) ? [{ kind: 'time', title, unit, endMs, lines }] : [];
   };
   const series = runs.flatMap(({ summary }, at) => {
     const [share, y] = [overloadedShare(summary), replicaHours(summary)];
     return share === null || y === null ? [] : { name: names[at], points: [{ x: 100 * share, y }] };
   });
-  const frontier: Chart = { kind: 'points', title: 'Replicas paid for against overload', unit: 'replica-hours', xUnit: 'overloaded (%)', series };
+  const frontier: Chart = {
+    kind: 'points',
+    title: 'Replicas paid for against overload',
+    unit: 'replica-hours',
+    xUnit: 'overloaded (%)',
+    series,
+  };
   return [
     ...(series.length > 1 ? [frontier] : []),
     ...overlay('Replicas of the first service', 'replicas', 'replicas', 'mean'),

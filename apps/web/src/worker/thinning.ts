@@ -21,5 +21,8 @@ export function thinned<Shown extends Page>(page: Shown): Shown {
     return { ...line, stepMs: line.stepMs * width, values: peaksOf(line.values, width), from };
   };
   const thinChart = (chart: Chart) => (chart.kind === 'time' ? { ...chart, lines: chart.lines.map(thinLine) } : chart);
-  return { ...page, sections: page.sections.map((section) => ({ ...section, charts: section.charts?.map(thinChart) })) };
+  return {
+    ...page,
+    sections: page.sections.map((section) => ({ ...section, charts: section.charts?.map(thinChart) })),
+  };
 }

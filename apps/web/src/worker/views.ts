@@ -81,7 +81,13 @@ export async function view(request: ViewRequest & { folder: string }, context: T
     return shown([{ title: `${service.name}, scaled by ${service.policy}`, charts }], subjects);
   }
   if (tab === 'forecast') {
-    return shown([{ title: 'Forecast', charts: forecastCharts(result, targets[chosen]) }, ...page.sections.filter(({ title }) => /^(Predictor|Forecast)/.test(title))], subjects);
+    return shown(
+      [
+        { title: 'Forecast', charts: forecastCharts(result, targets[chosen]) },
+        ...page.sections.filter(({ title }) => /^(Predictor|Forecast)/.test(title)),
+      ],
+      subjects,
+    );
   }
   const { run, outcome } = await replay(folder, result, context);
   if (tab === 'workload') return shown([]);
@@ -112,7 +118,11 @@ function headlinesOf(summary: Summary): View['headlines'] {
     const [{ peakReplicas }, second] = services;
     headlines.push(
       ['Overloaded', formatShare(overloadedShare(summary)), second ? 'of demand, at the worst service' : 'of demand'],
-      ['Replica-hours', formatNumber(replicaHours(summary)), second ? `${services.length} services` : `${formatNumber(peakReplicas)} replicas at the peak`],
+      [
+        'Replica-hours',
+        formatNumber(replicaHours(summary)),
+        second ? `${services.length} services` : `${formatNumber(peakReplicas)} replicas at the peak`,
+      ],
     );
   }
   if (jobs.submitted > 0) {

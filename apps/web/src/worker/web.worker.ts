@@ -34,7 +34,12 @@ process.on('message', async (message: ToWorker) => {
   latest = steering;
   try {
     catalog ??= loadCatalog(setup.plugins);
-    const value = await tasks[task as keyof Tasks](input as never, { setup, workspace, steering, catalog: await catalog });
+    const value = await tasks[task as keyof Tasks](input as never, {
+      setup,
+      workspace,
+      steering,
+      catalog: await catalog,
+    });
     send({ id, value });
   } catch (cause) {
     send({ id, error: errorToData(cause) });

@@ -65,16 +65,22 @@ export function serviceCharts(
   const service = (result.scenario.services as { name: string; slo?: { latency?: string } }[] | undefined)?.find(
     (each) => each.name === name,
   );
-  const load = subject.chart(`Demand${subject.track('forecast') ? ', forecast' : ''} and ready capacity`, loadUnit(unit), [
-    { name: 'Demand', track: 'demand', of: 'max', role: 'demand', filled: true },
-    { name: 'Forecast', track: 'forecast', role: 'forecast' },
-    { name: 'Capacity', track: 'capacity', role: 'capacity' },
-  ]);
+  const load = subject.chart(
+    `Demand${subject.track('forecast') ? ', forecast' : ''} and ready capacity`,
+    loadUnit(unit),
+    [
+      { name: 'Demand', track: 'demand', of: 'max', role: 'demand', filled: true },
+      { name: 'Forecast', track: 'forecast', role: 'forecast' },
+      { name: 'Capacity', track: 'capacity', role: 'capacity' },
+    ],
+  );
   const size = subject.chart(service ? 'Replicas' : 'VMs', service ? 'replicas' : 'VMs', [
     { name: 'Needed', track: 'needed', role: 'demand', filled: true },
     { name: 'Paid for', track: 'replicas', role: 'capacity' },
   ]);
-  const latency = subject.chart('Mean latency', 'ms', [{ name: 'Latency', track: 'latency', of: 'max', role: 'trouble' }]);
+  const latency = subject.chart('Mean latency', 'ms', [
+    { name: 'Latency', track: 'latency', of: 'max', role: 'trouble' },
+  ]);
   const slo = service?.slo?.latency;
   return [
     { ...load, marks: { name: 'Overloaded', spans: subject.spans('overloaded') } },
@@ -107,7 +113,8 @@ export function scalingEvents({ decisions }: RunResult, target: string, fromMs: 
   const inView = decisions.filter((each) => each.target === target && msOf(each) >= fromMs && msOf(each) <= toMs);
   const kept = new Map<number, LoggedDecision>();
   for (const [at, decision] of inView.entries()) {
-    const stretch = inView.length > MOST_EVENTS ? Math.floor((MOST_EVENTS * (msOf(decision) - fromMs)) / (toMs - fromMs)) : at;
+    const stretch =
+      inView.length > MOST_EVENTS ? Math.floor((MOST_EVENTS * (msOf(decision) - fromMs)) / (toMs - fromMs)) : at;
     const rival = kept.get(stretch);
     if (!rival || stepOf(decision) > stepOf(rival)) kept.set(stretch, decision);
   }

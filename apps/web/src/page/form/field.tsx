@@ -6,7 +6,11 @@ import { complain, files, upload } from '../state.ts';
 import { type Shape, textOf, valueFrom } from './schema.ts';
 
 const FILE_KEYS = ['series', 'trace', 'manifest', 'onnx', 'like', 'nodes', 'fragments'];
-const UNIT_HINTS: Record<string, string> = { duration: 'as 30s, 5m, 7d', cores: 'as 2 or 500m', bytes: 'as 512Mi, 4Gi' };
+const UNIT_HINTS: Record<string, string> = {
+  duration: 'as 30s, 5m, 7d',
+  cores: 'as 2 or 500m',
+  bytes: 'as 512Mi, 4Gi',
+};
 
 export interface FieldProps {
   /** Its dotted key. */
@@ -38,7 +42,11 @@ export function Field({ name, label, shape, value, isRequired, error, onChange }
       <label for={id}>{label}</label>
       <div class="control">
         {options ? (
-          <select {...common} value={textOf(value) || fallback} onChange={({ currentTarget }) => onChange(choices.find((choice) => textOf(choice) === currentTarget.value))}>
+          <select
+            {...common}
+            value={textOf(value) || fallback}
+            onChange={({ currentTarget }) => onChange(choices.find((choice) => textOf(choice) === currentTarget.value))}
+          >
             {!fallback && <option value="">{isRequired ? 'Choose' : 'Not set'}</option>}
             {options.map((option) => (
               <option key={option}>{option}</option>
@@ -70,7 +78,13 @@ export function Field({ name, label, shape, value, isRequired, error, onChange }
           </>
         )}
       </div>
-      {error ? <FieldFault id={`${id}-help`} error={error} /> : <small id={`${id}-help`} title={shape.description}>{shape.description}</small>}
+      {error ? (
+        <FieldFault id={`${id}-help`} error={error} />
+      ) : (
+        <small id={`${id}-help`} title={shape.description}>
+          {shape.description}
+        </small>
+      )}
     </div>
   );
 }

@@ -37,13 +37,15 @@ export function Fields({ shape, value, path, error, onChange }: GroupProps) {
   const isBlank = all.every(({ key }) => block[key] === undefined);
   for (const [place, { key, child, at }] of all.entries()) {
     const isLeading = !isGroup(child) && (leaves.length <= FEW_FIELDS || (isBlank && place < 2));
-    const isNeeded = required.includes(key) || ownKeys.includes(key) || key === policy?.key || isWithin(keyOf(error), at);
+    const isNeeded =
+      required.includes(key) || ownKeys.includes(key) || key === policy?.key || isWithin(keyOf(error), at);
     if (block[key] !== undefined || isLeading || isNeeded) seen.add(key);
   }
   const shown = leaves.filter(({ key }) => showsAll.value || seen.has(key));
   const groups = all.filter(({ child }) => isGroup(child));
   const isOpen = (key: string) => block[key] !== undefined || required.includes(key);
-  const isOwnFault = path.length > 0 && isWithin(keyOf(error), path) && !all.some(({ at }) => isWithin(keyOf(error), at));
+  const isOwnFault =
+    path.length > 0 && isWithin(keyOf(error), path) && !all.some(({ at }) => isWithin(keyOf(error), at));
 
   const change = (key: string, next: unknown) => {
     if (key !== policy?.key) return onChange([...path, key], next);
@@ -79,7 +81,13 @@ export function Fields({ shape, value, path, error, onChange }: GroupProps) {
             </button>
           )}
           {closed.map(({ key, child, at }) => (
-            <button key={key} type="button" class="chip" title={child.description} onClick={() => onChange(at, child.items ? [{}] : {})}>
+            <button
+              key={key}
+              type="button"
+              class="chip"
+              title={child.description}
+              onClick={() => onChange(at, child.items ? [{}] : {})}
+            >
               <Icon name="plus" /> {labelOf(key)}
             </button>
           ))}
@@ -89,7 +97,11 @@ export function Fields({ shape, value, path, error, onChange }: GroupProps) {
         .filter(({ key }) => isOpen(key))
         .map(({ key, child, at }) => {
           const props = { shape: child, value: block[key], path: at, error, onChange, label: labelOf(key) };
-          return child.items ? <List key={key} {...props} /> : <Group key={key} {...props} isRequired={required.includes(key)} />;
+          return child.items ? (
+            <List key={key} {...props} />
+          ) : (
+            <Group key={key} {...props} isRequired={required.includes(key)} />
+          );
         })}
     </>
   );
@@ -101,7 +113,9 @@ function Group({ label, isRequired, ...props }: GroupProps & { label: string; is
       <legend class="unseen">{label}</legend>
       <header>
         <h3>{label}</h3>
-        {!isRequired && <IconButton name="close" label={`Remove ${label}`} onClick={() => props.onChange(props.path, undefined)} />}
+        {!isRequired && (
+          <IconButton name="close" label={`Remove ${label}`} onClick={() => props.onChange(props.path, undefined)} />
+        )}
       </header>
       <Fields {...props} />
     </fieldset>
@@ -112,16 +126,27 @@ function List({ label, shape, value, path, error, onChange }: GroupProps & { lab
   const items: unknown[] = Array.isArray(value) ? value : [];
   const one = label.replace(/ies$/, 'y').replace(/s$/, '');
   const itemShape = shape.items as Shape;
-  const fresh = itemShape.properties?.name?.default === undefined ? {} : { name: `${one.toLowerCase()}-${items.length + 1}` };
+  const fresh =
+    itemShape.properties?.name?.default === undefined ? {} : { name: `${one.toLowerCase()}-${items.length + 1}` };
   const changeItem: GroupProps['onChange'] = (at, next) =>
     onChange(next === undefined && at.length === path.length + 1 && items.length === 1 ? path : at, next);
   return (
     <>
       {items.slice(0, MOST_ITEMS_DRAWN).map((item, at) => (
-        <Group key={at} label={items.length > 1 ? `${one} ${at + 1}` : one} shape={itemShape} value={item} path={[...path, at]} error={error} onChange={changeItem} />
+        <Group
+          key={at}
+          label={items.length > 1 ? `${one} ${at + 1}` : one}
+          shape={itemShape}
+          value={item}
+          path={[...path, at]}
+          error={error}
+          onChange={changeItem}
+        />
       ))}
       <div class="additions">
-        {items.length > MOST_ITEMS_DRAWN && <span class="faint">{items.length - MOST_ITEMS_DRAWN} more are in the YAML.</span>}
+        {items.length > MOST_ITEMS_DRAWN && (
+          <span class="faint">{items.length - MOST_ITEMS_DRAWN} more are in the YAML.</span>
+        )}
         <button type="button" class="chip" onClick={() => onChange([...path, items.length], fresh)}>
           <Icon name="plus" /> Another {/^[A-Z]{2}/.test(one) ? one : one.toLowerCase()}
         </button>

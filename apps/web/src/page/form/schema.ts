@@ -46,7 +46,8 @@ export function isGroup(shape: Shape): boolean {
 export function policyOf(shape: Shape, block: Block): { key: string; own: Shape } | undefined {
   for (const rule of shape.allOf ?? []) {
     const [key, wanted] = Object.entries(rule.if?.properties ?? {})[0] ?? [];
-    if (key && rule.then && (block[key] ?? shape.properties?.[key].default) === wanted?.const) return { key, own: rule.then };
+    if (key && rule.then && (block[key] ?? shape.properties?.[key].default) === wanted?.const)
+      return { key, own: rule.then };
   }
   return undefined;
 }

@@ -61,11 +61,17 @@ export function Figure({ chart, zoom }: { chart: Chart; zoom: Signal<Zoom> }) {
         <span class="tools">
           {isOverTime && <ZoomButtons zoom={zoom} />}
           <IconButton name="image" label="Save as PNG" onClick={savePicture} />
-          <IconButton name="table" label="Save the data as CSV" onClick={() => save(`${chart.title}.csv`, new Blob([csvOf(rowsOf(chart))]))} />
+          <IconButton
+            name="table"
+            label="Save the data as CSV"
+            onClick={() => save(`${chart.title}.csv`, new Blob([csvOf(rowsOf(chart))]))}
+          />
         </span>
       </figcaption>
       <div class="chart" ref={element} style={{ height: `${heightPx}px` }} />
-      {events.length > 0 && <Why event={picked.value} events={events} at={pickedAt} onPick={(event) => (picked.value = event)} />}
+      {events.length > 0 && (
+        <Why event={picked.value} events={events} at={pickedAt} onPick={(event) => (picked.value = event)} />
+      )}
     </figure>
   );
 }
@@ -123,7 +129,12 @@ function Why({ event, events, at, onPick }: WhyProps) {
         )}
       </div>
       <IconButton name="left" label="Previous action" disabled={at <= 0} onClick={() => onPick(events[at - 1])} />
-      <IconButton name="right" label="Next action" disabled={at >= events.length - 1} onClick={() => onPick(events[at + 1])} />
+      <IconButton
+        name="right"
+        label="Next action"
+        disabled={at >= events.length - 1}
+        onClick={() => onPick(events[at + 1])}
+      />
     </div>
   );
 }

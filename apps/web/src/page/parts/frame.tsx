@@ -40,7 +40,9 @@ export function Command({ line }: { line: string }) {
   return (
     <div class="command">
       <code>{line}</code>
-      {isSecureContext && <IconButton name={copied.value === line ? 'check' : 'copy'} label="Copy the command" onClick={copy} />}
+      {isSecureContext && (
+        <IconButton name={copied.value === line ? 'check' : 'copy'} label="Copy the command" onClick={copy} />
+      )}
     </div>
   );
 }

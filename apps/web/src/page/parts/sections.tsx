@@ -13,7 +13,13 @@ export function Sections({ sections, zoom }: { sections: Section[]; zoom?: Signa
     <section class="card" key={`${at} ${title}`}>
       <header>
         <h2>{title}</h2>
-        {table && <IconButton name="download" label="Save the table as CSV" onClick={() => save(`${title}.csv`, new Blob([csvOf([table.head, ...table.rows])]))} />}
+        {table && (
+          <IconButton
+            name="download"
+            label="Save the table as CSV"
+            onClick={() => save(`${title}.csv`, new Blob([csvOf([table.head, ...table.rows])]))}
+          />
+        )}
       </header>
       {facts.length > 0 && (
         <dl class="facts">

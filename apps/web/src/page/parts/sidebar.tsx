@@ -36,9 +36,17 @@ export function Sidebar() {
         <a href="/">
           <img src="/ui-icon.svg" alt="" /> Cloudtick
         </a>
-        <IconButton name={other === 'dark' ? 'moon' : 'sun'} label={`Use the ${other} theme`} onClick={() => (chosenScheme.value = other)} />
+        <IconButton
+          name={other === 'dark' ? 'moon' : 'sun'}
+          label={`Use the ${other} theme`}
+          onClick={() => (chosenScheme.value = other)}
+        />
         <span class="narrow-only">
-          <IconButton name={isOpen.value ? 'close' : 'menu'} label="Results" onClick={() => (isOpen.value = !isOpen.value)} />
+          <IconButton
+            name={isOpen.value ? 'close' : 'menu'}
+            label="Results"
+            onClick={() => (isOpen.value = !isOpen.value)}
+          />
         </span>
       </div>
       <nav aria-label="Results">
@@ -55,7 +63,9 @@ export function Sidebar() {
           </div>
         )}
         <h2>Results</h2>
-        {all.length === 0 && <p class="faint">Nothing yet. What you run here or on the command line is kept under runs/.</p>}
+        {all.length === 0 && (
+          <p class="faint">Nothing yet. What you run here or on the command line is kept under runs/.</p>
+        )}
         <ul>
           {all.slice(0, shown.value).map((entry) => (
             <li key={entry.id} class="entry">
@@ -81,12 +91,16 @@ export function Sidebar() {
         </ul>
         {picked.value.length === 1 && <p class="faint">Pick another run to see them side by side.</p>}
         {picked.value.length > 1 && (
-          <a class="button primary" href={`/side-by-side?${new URLSearchParams(picked.value.map((id) => ['run', id]))}`}>
+          <a
+            class="button primary"
+            href={`/side-by-side?${new URLSearchParams(picked.value.map((id) => ['run', id]))}`}
+          >
             <Icon name="compare" /> {picked.value.length} runs side by side
           </a>
         )}
         <footer title={setup.value?.workspace}>
-          {setup.value && `Version ${setup.value.version}, ${setup.value.onCluster ? 'on a cluster' : 'on this machine'}`}
+          {setup.value &&
+            `Version ${setup.value.version}, ${setup.value.onCluster ? 'on a cluster' : 'on this machine'}`}
         </footer>
       </nav>
     </aside>
@@ -97,7 +111,11 @@ function EntryLink({ entry: { id, name, kind, state, startedMs, progress } }: { 
   const share = progress?.share === undefined ? '' : ` ${Math.floor(100 * progress.share)}%`;
   return (
     <a class={state} href={resultUrl(id)} aria-current={address.value.pathname === resultUrl(id) ? 'page' : undefined}>
-      {state === 'running' ? <span class="spinner" /> : <Icon name={state === 'failed' ? 'warning' : kind === 'report' ? 'file' : kind} />}
+      {state === 'running' ? (
+        <span class="spinner" />
+      ) : (
+        <Icon name={state === 'failed' ? 'warning' : kind === 'report' ? 'file' : kind} />
+      )}
       <b>{name}</b>
       <small>
         {KIND_NAMES[kind]} · {state === 'done' ? WHEN.format(startedMs) : state + share}

@@ -19,10 +19,19 @@ export function TextEditor({ label, text, isYaml, faultLine, onInput }: TextEdit
   const frame = useRef<HTMLDivElement>(null);
   const lines = text.split(/\r\n?|\n/);
   useEffect(() => {
-    if (faultLine && !frame.current?.contains(document.activeElement)) frame.current?.scrollTo(0, (faultLine - 5) * LINE_PX);
+    if (faultLine && !frame.current?.contains(document.activeElement))
+      frame.current?.scrollTo(0, (faultLine - 5) * LINE_PX);
   }, [faultLine]);
   const coloured = (line: string) => [
-    ...line.split(YAML_TOKEN).map((part, at) => (part && at % 3 > 0 ? <span key={at} class={at % 3 === 1 ? 'comment' : 'key'}>{part}</span> : part)),
+    ...line.split(YAML_TOKEN).map((part, at) =>
+      part && at % 3 > 0 ? (
+        <span key={at} class={at % 3 === 1 ? 'comment' : 'key'}>
+          {part}
+        </span>
+      ) : (
+        part
+      ),
+    ),
     '\n',
   ];
   return (
@@ -31,9 +40,20 @@ export function TextEditor({ label, text, isYaml, faultLine, onInput }: TextEdit
         {lines.map((_, at) => at + 1).join('\n')}
       </pre>
       <div class="sheet">
-        {faultLine !== undefined && faultLine <= lines.length && <mark style={{ top: `${(faultLine - 1) * LINE_PX}px` }} />}
-        <pre aria-hidden="true">{isYaml && lines.length < MOST_COLOURED_LINES ? lines.map(coloured) : `${lines.join('\n')}\n`}</pre>
-        <textarea aria-label={label} wrap="off" spellcheck={false} readOnly={!onInput} value={text} onInput={({ currentTarget }) => onInput?.(currentTarget.value)} />
+        {faultLine !== undefined && faultLine <= lines.length && (
+          <mark style={{ top: `${(faultLine - 1) * LINE_PX}px` }} />
+        )}
+        <pre aria-hidden="true">
+          {isYaml && lines.length < MOST_COLOURED_LINES ? lines.map(coloured) : `${lines.join('\n')}\n`}
+        </pre>
+        <textarea
+          aria-label={label}
+          wrap="off"
+          spellcheck={false}
+          readOnly={!onInput}
+          value={text}
+          onInput={({ currentTarget }) => onInput?.(currentTarget.value)}
+        />
       </div>
     </div>
   );

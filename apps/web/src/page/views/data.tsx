@@ -20,16 +20,21 @@ const fileNameOf = (path: string) => path.split(/[/\\]/).at(-1) ?? path;
 const nameOf = (path: string) => fileNameOf(path).replace(/(?<=.)\..*/, '');
 
 /** A data file: how it was read, how to mend it if it could not be, and what to do with it. */
-export function DataView({ path, setup }: { path: string; setup: Setup }) {
+export function DataFileView({ path, setup }: { path: string; setup: Setup }) {
   const reading = useSignal<Block>({});
   const file = { path, reading: reading.value };
   const asked = useAnswer<Inspection>('inspect', { body: file, delayMs: 300 });
   const { kind, page, head, error = asked.error } = asked.answer ?? {};
   const { series, jobs } = setup.schemas as Record<string, Shape>;
-  const options = kind === 'series' ? series.properties : kind ? jobs.properties : { ...series.properties, ...jobs.properties };
+  const options =
+    kind === 'series' ? series.properties : kind ? jobs.properties : { ...series.properties, ...jobs.properties };
   return (
     <>
-      <Heading kicker={KIND_NAMES[kind ?? ''] ?? 'File'} title={fileNameOf(path)} subtitle={error ? 'This file could not be read as it is.' : page?.subtitle} />
+      <Heading
+        kicker={KIND_NAMES[kind ?? ''] ?? 'File'}
+        title={fileNameOf(path)}
+        subtitle={error ? 'This file could not be read as it is.' : page?.subtitle}
+      />
       {!asked.answer && !error && <Waiting>Reading the file</Waiting>}
       <div class="editor data" hidden={!asked.answer && !error}>
         <div class="form">
@@ -41,7 +46,12 @@ export function DataView({ path, setup }: { path: string; setup: Setup }) {
           {page && kind === 'series' && <ServiceForm file={file} shape={setup.schemas.scenario as Shape} />}
           {page && kind === 'jobs' && <TraceActions file={file} />}
           {page && kind === 'series' && <ForecastForm file={file} />}
-          <ReadingOptions options={options ?? {}} reading={reading.value} hint={error?.message} onChange={(next) => (reading.value = next)} />
+          <ReadingOptions
+            options={options ?? {}}
+            reading={reading.value}
+            hint={error?.message}
+            onChange={(next) => (reading.value = next)}
+          />
         </div>
       </div>
     </>
@@ -52,7 +62,10 @@ function FileText(props: NonNullable<Inspection['head']> & { path: string; fault
   const { path, text, isWhole, faultLine, canMend } = props;
   const mended = useSignal<string | undefined>(undefined);
   const isEditable = canMend && isWhole;
-  const saveCopy = () => upload(fileNameOf(path), new Blob([mended.value ?? text])).then((copy) => openFiles([copy])).catch(complain);
+  const saveCopy = () =>
+    upload(fileNameOf(path), new Blob([mended.value ?? text]))
+      .then((copy) => openFiles([copy]))
+      .catch(complain);
   return (
     <section class="card yaml">
       <header>
@@ -91,7 +104,14 @@ function ReadingOptions({ options, reading, hint = '', onChange }: ReadingProps)
       <h2>How to read it</h2>
       <div class="fields">
         {shown.map((key) => (
-          <Field key={key} name={key} label={labelOf(key)} shape={options[key]} value={reading[key]} onChange={(value) => onChange({ ...reading, [key]: value })} />
+          <Field
+            key={key}
+            name={key}
+            label={labelOf(key)}
+            shape={options[key]}
+            value={reading[key]}
+            onChange={(value) => onChange({ ...reading, [key]: value })}
+          />
         ))}
       </div>
       {!showsAll.value && (
@@ -112,7 +132,9 @@ function ServiceForm({ file: { path, reading }, shape }: { file: DataFile; shape
   const { unit, ...rest } = facts.value;
   const onSubmit = (event: Event) => {
     event.preventDefault();
-    const scaler = manifest.value ? { policy: manifest.value.policy, manifest: manifest.value.path } : { policy: 'predictive' };
+    const scaler = manifest.value
+      ? { policy: manifest.value.policy, manifest: manifest.value.path }
+      : { policy: 'predictive' };
     const service = { name: nameOf(path), demand: { series: path, unit, ...reading }, replica: rest, scaler };
     edit({ name: nameOf(path), text: yamlOf({ services: [service] }) });
   };

@@ -27,13 +27,21 @@ export function EditorView({ current, setup }: { current: Draft; setup: Setup })
   const revise = (change: Partial<Draft>) => {
     draft.value = { ...(draft.value as Draft), ...change };
   };
-  const onChange = (path: Path, value: unknown) => revise({ text: withValue((draft.value as Draft).text, path, value) });
+  const onChange = (path: Path, value: unknown) =>
+    revise({ text: withValue((draft.value as Draft).text, path, value) });
   return (
     <>
       <header class="heading">
         <div>
           <p class="kicker">Scenario</p>
-          <input class="name" type="text" aria-label="Name of the scenario" maxLength={100} value={name} onInput={({ currentTarget }) => revise({ name: currentTarget.value })} />
+          <input
+            class="name"
+            type="text"
+            aria-label="Name of the scenario"
+            maxLength={100}
+            value={name}
+            onInput={({ currentTarget }) => revise({ name: currentTarget.value })}
+          />
         </div>
       </header>
       <div class="editor">
@@ -61,7 +69,13 @@ export function EditorView({ current, setup }: { current: Draft; setup: Setup })
               </button>
             </header>
             {error && <Fault error={error} />}
-            <TextEditor label="Scenario as YAML" text={text} isYaml faultLine={isHere ? lineOf(error) : undefined} onInput={(next) => revise({ text: next })} />
+            <TextEditor
+              label="Scenario as YAML"
+              text={text}
+              isYaml
+              faultLine={isHere ? lineOf(error) : undefined}
+              onInput={(next) => revise({ text: next })}
+            />
           </section>
         </div>
       </div>

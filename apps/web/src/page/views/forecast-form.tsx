@@ -16,9 +16,19 @@ export function forecastOf(file: DataFile): WorkRequest & { kind: 'forecast' } {
 export function ForecastForm({ file }: { file: DataFile }) {
   const chosen = useSignal<Partial<ReturnType<typeof forecastOf>>>({});
   const usual = forecastOf(file);
-  const request = { ...usual, model: chosen.value.model ?? usual.model, horizon: chosen.value.horizon ?? usual.horizon };
+  const request = {
+    ...usual,
+    model: chosen.value.model ?? usual.model,
+    horizon: chosen.value.horizon ?? usual.horizon,
+  };
   const field = (key: 'model' | 'horizon', label: string, shape: Shape) => (
-    <Field name={key} label={label} shape={shape} value={chosen.value[key]} onChange={(value) => (chosen.value = { ...chosen.value, [key]: value })} />
+    <Field
+      name={key}
+      label={label}
+      shape={shape}
+      value={chosen.value[key]}
+      onChange={(value) => (chosen.value = { ...chosen.value, [key]: value })}
+    />
   );
   const onSubmit = (event: Event) => {
     event.preventDefault();

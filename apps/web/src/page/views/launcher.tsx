@@ -30,7 +30,9 @@ interface LauncherProps {
 export function Launcher({ draft, data, shape, isReady }: LauncherProps) {
   const service = Array.isArray(data.services) && isBlock(data.services[0]) ? data.services[0] : undefined;
   const jobs = isBlock(data.jobs) ? data.jobs : undefined;
-  const offered = (Object.keys(ACTIONS) as Action[]).filter((name) => (name !== 'tune' || service) && (name !== 'generate' || jobs?.generate));
+  const offered = (Object.keys(ACTIONS) as Action[]).filter(
+    (name) => (name !== 'tune' || service) && (name !== 'generate' || jobs?.generate),
+  );
   const chosen = useSignal(address.value.searchParams.get('action'));
   const action = offered.find((name) => name === chosen.value) ?? 'run';
   const settings = useSignal<Block>({});
@@ -42,7 +44,10 @@ export function Launcher({ draft, data, shape, isReady }: LauncherProps) {
   const own = Object(of === 'scalers' ? service?.scaler : data.scheduler).policy ?? block?.properties?.policy.default;
   const policies = picked.value[of] ?? [...new Set([own, ...RIVALS[of]])].filter((name) => known.includes(name));
   const toggle = (name: string) => {
-    picked.value = { ...picked.value, [of]: policies.includes(name) ? policies.filter((other) => other !== name) : [...policies, name] };
+    picked.value = {
+      ...picked.value,
+      [of]: policies.includes(name) ? policies.filter((other) => other !== name) : [...policies, name],
+    };
   };
   const example = service ? 'services.0.replica.startup=1m,2m,4m' : 'scheduler.placement=first-fit,best-fit';
   const { seeds, load, maxOverload = 0.01, vary = example } = settings.value;
@@ -50,7 +55,13 @@ export function Launcher({ draft, data, shape, isReady }: LauncherProps) {
     run: {},
     generate: {},
     compare: { of, policies, seeds, load: of === 'schedulers' ? load : undefined },
-    sweep: { vary: String(vary).split('\n').map((line) => line.trim()).filter(Boolean), seeds },
+    sweep: {
+      vary: String(vary)
+        .split('\n')
+        .map((line) => line.trim())
+        .filter(Boolean),
+      seeds,
+    },
     tune: { maxOverload },
   };
   const request = { kind: action, draft, ...options[action] } as WorkRequest;
@@ -58,7 +69,14 @@ export function Launcher({ draft, data, shape, isReady }: LauncherProps) {
     settings.value = { ...settings.value, [key]: value };
   };
   const field = (key: string, label: string, fieldShape: Shape) => (
-    <Field key={key} name={key} label={label} shape={fieldShape} value={settings.value[key]} onChange={(value) => set(key, value)} />
+    <Field
+      key={key}
+      name={key}
+      label={label}
+      shape={fieldShape}
+      value={settings.value[key]}
+      onChange={(value) => set(key, value)}
+    />
   );
   const onSubmit = (event: Event) => {
     event.preventDefault();
@@ -69,7 +87,13 @@ export function Launcher({ draft, data, shape, isReady }: LauncherProps) {
       <div class="segments" role="radiogroup" aria-label="What to do">
         {offered.map((name) => (
           <label key={name}>
-            <input class="unseen" type="radio" name="action" checked={name === action} onChange={() => (chosen.value = name)} />
+            <input
+              class="unseen"
+              type="radio"
+              name="action"
+              checked={name === action}
+              onChange={() => (chosen.value = name)}
+            />
             {labelOf(name)}
           </label>
         ))}
@@ -88,14 +112,24 @@ export function Launcher({ draft, data, shape, isReady }: LauncherProps) {
       {action === 'sweep' && (
         <label class="field">
           <span>One key on each line, with its values</span>
-          <textarea name="vary" rows={2} spellcheck={false} value={String(vary)} onInput={({ currentTarget }) => set('vary', currentTarget.value)} />
+          <textarea
+            name="vary"
+            rows={2}
+            spellcheck={false}
+            value={String(vary)}
+            onInput={({ currentTarget }) => set('vary', currentTarget.value)}
+          />
         </label>
       )}
       <div class="fields">
         {action === 'compare' && service && jobs && field('of', 'Compare', { enum: Object.keys(RIVALS), default: of })}
-        {['compare', 'sweep'].includes(action) && field('seeds', 'Seeds', { description: 'More give narrower intervals.' })}
-        {action === 'compare' && of === 'schedulers' && field('load', 'Load', { description: 'Sizes the hosts, as in 0.9.' })}
-        {action === 'tune' && field('maxOverload', 'Most overload', { default: 0.01, description: 'A share of demand: 0.01 is 1%.' })}
+        {['compare', 'sweep'].includes(action) &&
+          field('seeds', 'Seeds', { description: 'More give narrower intervals.' })}
+        {action === 'compare' &&
+          of === 'schedulers' &&
+          field('load', 'Load', { description: 'Sizes the hosts, as in 0.9.' })}
+        {action === 'tune' &&
+          field('maxOverload', 'Most overload', { default: 0.01, description: 'A share of demand: 0.01 is 1%.' })}
       </div>
       <div class="go">
         <p class="faint">{ACTIONS[action][1]}</p>

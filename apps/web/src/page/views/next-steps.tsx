@@ -40,15 +40,23 @@ export function NextSteps({ id, kind, state, request, files }: ResultDetail) {
   return (
     <>
       {draft && step('edit', 'Edit scenario', () => edit(draft, kind), state === 'failed')}
-      {!request && kind === 'run' && step('edit', 'Edit scenario', () => openScenario(`runs/${id}/resolved-scenario.yaml`))}
+      {!request &&
+        kind === 'run' &&
+        step('edit', 'Edit scenario', () => openScenario(`runs/${id}/resolved-scenario.yaml`))}
       {file && !isDone && step('file', 'Open the file', () => go(dataUrl(file.path)))}
       {request && !isDone && step('run', 'Start again', () => start(request))}
       {has('report.html') && download('report.html', 'Report')}
       {has('workload.csv') && download('workload.csv', 'Workload')}
       {manifest && download(manifest, 'Tuned manifest', true)}
       {isDone && draft && kind === 'run' && step('compare', 'Compare policies', () => edit(draft, 'compare'), true)}
-      {isDone && draft && request?.kind === 'compare' && request.of === 'scalers' && step('tune', 'Tune', () => edit(draft, 'tune'), true)}
-      {isDone && kind === 'generate' && step('forecast', 'Forecast its demand', () => start(forecastOf({ path: workload, reading: {} })), true)}
+      {isDone &&
+        draft &&
+        request?.kind === 'compare' &&
+        request.of === 'scalers' &&
+        step('tune', 'Tune', () => edit(draft, 'tune'), true)}
+      {isDone &&
+        kind === 'generate' &&
+        step('forecast', 'Forecast its demand', () => start(forecastOf({ path: workload, reading: {} })), true)}
       {isDone && file && kind === 'forecast' && step('run', 'Scale on it', () => scaleOn(file).catch(complain), true)}
     </>
   );

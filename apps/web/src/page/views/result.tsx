@@ -18,7 +18,9 @@ const ZOOMED_TABS = ['scaling', 'scheduling'];
 
 export function ResultView({ id }: { id: string }) {
   const live = entries.value.get(id);
-  const { answer: detail, error } = useAnswer<ResultDetail>(`results/${encodeURIComponent(id)}`, { version: live?.state });
+  const { answer: detail, error } = useAnswer<ResultDetail>(`results/${encodeURIComponent(id)}`, {
+    version: live?.state,
+  });
   const entry = live ?? detail;
   if (error) return <Fault error={error} />;
   if (!entry) return null;
@@ -60,7 +62,11 @@ function UnderWay({ state, progress: { share, facts, charts } = {} }: Entry) {
         {share === undefined ? <progress aria-label="Progress" /> : <progress aria-label="Progress" value={share} />}
         {share !== undefined && <b>{Math.floor(100 * share)}%</b>}
       </div>
-      {facts ? <Sections sections={[{ title: 'So far', facts, charts }]} /> : <Waiting>{state === 'queued' ? 'Waiting for other runs to finish' : 'Working'}</Waiting>}
+      {facts ? (
+        <Sections sections={[{ title: 'So far', facts, charts }]} />
+      ) : (
+        <Waiting>{state === 'queued' ? 'Waiting for other runs to finish' : 'Working'}</Waiting>
+      )}
     </>
   );
 }
@@ -71,7 +77,12 @@ function Finished({ entry: { id, kind, name, tookMs }, detail }: { entry: Entry;
   const subject = searchParams.get('subject') ?? '';
   const zoom = useSignal(WHOLE);
   const { start, end } = ZOOMED_TABS.includes(tab) ? zoom.value : WHOLE;
-  const query = new URLSearchParams({ tab: tab === 'files' ? 'overview' : tab, subject, start: start.toFixed(6), end: end.toFixed(6) });
+  const query = new URLSearchParams({
+    tab: tab === 'files' ? 'overview' : tab,
+    subject,
+    start: start.toFixed(6),
+    end: end.toFixed(6),
+  });
   const path = kind === 'report' ? undefined : `results/${encodeURIComponent(id)}/view?${query}`;
   const shownTab = useSignal(tab);
   const { answer: view, error, isStale } = useAnswer<View>(path, { delayMs: shownTab.peek() === tab ? 200 : 0 });
@@ -105,7 +116,13 @@ function Finished({ entry: { id, kind, name, tookMs }, detail }: { entry: Entry;
           </a>
         ))}
         {view?.subjects && view.subjects.length > 1 && (
-          <Field name="subject" label="Show" shape={{ enum: view.subjects, default: view.subjects[0] }} value={subject || undefined} onChange={(next) => go(`?${new URLSearchParams({ tab, subject: String(next) })}`)} />
+          <Field
+            name="subject"
+            label="Show"
+            shape={{ enum: view.subjects, default: view.subjects[0] }}
+            value={subject || undefined}
+            onChange={(next) => go(`?${new URLSearchParams({ tab, subject: String(next) })}`)}
+          />
         )}
       </nav>
       {body()}
@@ -114,15 +131,16 @@ function Finished({ entry: { id, kind, name, tookMs }, detail }: { entry: Entry;
 }
 
 function Files({ id, files, command }: ResultDetail) {
-  const sizeOf = (bytes: number) => (bytes < 1e6 ? `${formatNumber(bytes / 1e3)} kB` : `${formatNumber(bytes / 1e6)} MB`);
+  const sizeOf = (bytes: number) =>
+    bytes < 1e6 ? `${formatNumber(bytes / 1e3)} kB` : `${formatNumber(bytes / 1e6)} MB`;
   return (
     <>
       <section class="card">
         <h2>In runs/{id}</h2>
-        <ul class="files">
+        <ul>
           {files.map(({ name, bytes }) => (
             <li key={name}>
-              <a href={fileUrl(id, name)} download={name}>
+              <a class="file" href={fileUrl(id, name)} download={name}>
                 <Icon name="download" /> <span>{name}</span> <small>{sizeOf(bytes)}</small>
               </a>
             </li>

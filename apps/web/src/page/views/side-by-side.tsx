@@ -9,7 +9,13 @@ export function SideBySideView({ ids }: { ids: string[] }) {
   return (
     <>
       <Heading kicker="Runs" title="Side by side" subtitle={answer?.subtitle} />
-      {error ? <Fault error={error} /> : answer ? <Sections sections={answer.sections} /> : <Waiting>Reading the runs</Waiting>}
+      {error ? (
+        <Fault error={error} />
+      ) : answer ? (
+        <Sections sections={answer.sections} />
+      ) : (
+        <Waiting>Reading the runs</Waiting>
+      )}
     </>
   );
 }
