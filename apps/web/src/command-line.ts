@@ -1,5 +1,7 @@
 import type { DataFile, WorkRequest } from './requests.ts';
 
+export const WORKLOAD_FILE = 'workload.csv';
+
 /** The flags that are not spelt as their reading option is. */
 const FLAGS: Record<string, string> = { labels: 'label', columns: 'map' };
 
@@ -19,7 +21,7 @@ function flagsOf(request: WorkRequest): string[] {
     case 'tune':
       return flags({ maxOverload: request.maxOverload });
     case 'generate':
-      return flags({ out: 'workload.csv' });
+      return flags({ out: WORKLOAD_FILE, report: 'workload-report' });
     case 'forecast':
       return flags({ model: request.model, horizon: request.horizon, ...request.file.reading });
     default:

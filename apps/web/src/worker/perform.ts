@@ -1,6 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { runScenario } from '@cloudtick/engine';
+import { runScenario, traceOptionsOf } from '@cloudtick/engine';
+import { generateFile, validateFile, writeReport } from '@cloudtick/engine/workloads';
+import { WORKLOAD_FILE } from '../command-line.ts';
 import { forecast } from '@cloudtick/engine/forecast';
 import type { Page } from '@cloudtick/results';
 import type { WorkRequest } from '../requests.ts';
@@ -29,7 +31,7 @@ export async function perform({ request, id }: { request: WorkRequest; id: strin
   }
 }
 
-function study(
+async function study(
   request: Exclude<WorkRequest, { kind: 'run' }>,
   out: string,
   context: TaskContext,
@@ -37,11 +39,18 @@ function study(
   const { workspace, catalog, steering } = context;
   const onProgress = (done: number, total = 1) => void steering.report(() => ({ share: done / total }));
   const options = { out, catalog, signal: steering.signal, onProgress };
+  const reported = (made: { summary: object; page: Page }) => writeReport(out, made).then(() => made);
   switch (request.kind) {
     case 'forecast': {
       const { file, model, horizon } = request;
       const reading = confinedReading(file, workspace);
       return forecast(workspace.resolve(file.path), { ...options, models: [model], horizon, reading });
+    }
+    case 'generate':
+      return reported(await generateFile(workspace.source(request.draft), { ...options, out: join(out, WORKLOAD_FILE), figures: true }));
+    case 'validate': {
+      const reading = traceOptionsOf(confinedReading(request.file, workspace));
+      return reported(await validateFile(workspace.resolve(request.file.path), { reading, figures: true }));
     }
     default:
       throw new Error(`This build cannot ${request.kind}.`);

@@ -1,4 +1,5 @@
-import { SECOND_MS } from '@cloudtick/kernel';
+import { parseDuration } from '@cloudtick/scenario';
+import type { Workload } from '@cloudtick/workload';
 import { InstanceStatus, type Instances } from '@cloudtick/protocol';
 import { formatNumber, type GanttBar, type GanttChart, type Histogram } from '@cloudtick/results';
 import { formatClock } from '@cloudtick/results/charts';
@@ -7,24 +8,21 @@ import { formatClock } from '@cloudtick/results/charts';
 const MOST_BARS = 3000;
 const MOST_ROWS = 40;
 const COLUMNS = 200;
-const STATUSES: [InstanceStatus, string][] = [
-  [InstanceStatus.COMPLETED, 'Completed'],
-  [InstanceStatus.INTERRUPTED, 'Interrupted'],
-  [InstanceStatus.RUNNING, 'Still running'],
-  [InstanceStatus.FAILED, 'Failed'],
-];
-/** In seconds. */
-const WAIT_EDGES = [0, 1, 3, 10, 30, 100, 300, 1e3, 3e3, 1e4, 3e4, 1e5, 3e5, 1e6, 3e6, 1e7, Number.MAX_SAFE_INTEGER];
+/** Tasks are coloured by job type, or else by size. The palette's colour for trouble comes after this many. */
+const MOST_KINDS = 5;
+const SIZE_LIMITS_CORES = [1, 4, 16, 64, Infinity];
+const SIZE_NAMES = ['Up to 1 core', 'Up to 4 cores', 'Up to 16 cores', 'Up to 64 cores', 'Larger'];
+const EDGES = '0 1s 3s 10s 30s 1m 3m 10m 30m 1h 3h 10h 1d 3d 10d 30d 100d 36500d'.split(' ');
 
 export interface Schedule {
   instances: Instances;
+  workload: Workload;
   endMs: number;
-  nameOf(task: number): string;
 }
 
 /** What ran on each node between two times. Many nodes share a row. */
 export function ganttChart(schedule: Schedule, fromMs: number, toMs: number): GanttChart {
-  const { instances, endMs, nameOf } = schedule;
+  const { instances, endMs, workload } = schedule;
   const { count, node, startMs, cpuMillis, status, task } = instances;
   const endOf = (at: number) => (Number.isNaN(instances.endMs[at]) ? endMs : instances.endMs[at]);
   const inView: number[] = [];
@@ -40,12 +38,19 @@ export function ganttChart(schedule: Schedule, fromMs: number, toMs: number): Ga
   const rowOf = (at: number) => Math.floor(Math.max(0, node[at]) / perRow);
   const frame = { kind: 'gantt', unit: 'nodes', endMs, rows } as const;
   if (inView.length <= MOST_BARS) {
+    const { ids, tasks, jobTypes } = workload;
+    const byType = jobTypes && jobTypes.length <= MOST_KINDS ? tasks.jobType : undefined;
+    const kinds = SIZE_NAMES.map((size, at) => (byType ? (jobTypes?.[at] ?? '') : size));
+    const groupOf = (at: number) => {
+      if (status[at] === InstanceStatus.FAILED || status[at] === InstanceStatus.INTERRUPTED) return MOST_KINDS;
+      return byType?.[task[at]] ?? SIZE_LIMITS_CORES.findIndex((cores) => cpuMillis[at] <= 1000 * cores);
+    };
     const bars = inView.map((at): GanttBar => {
-      const label = `${nameOf(task[at])}\n${cpuMillis[at] / 1000} cores, ${formatClock(startMs[at])} to ${formatClock(endOf(at))}`;
-      const group = STATUSES.findIndex(([code]) => code === status[at]);
-      return { row: rowOf(at), fromMs: startMs[at], toMs: endOf(at), group: Math.max(0, group), label };
+      const times = `${formatClock(startMs[at])} to ${formatClock(endOf(at))}`;
+      const label = `Task ${ids?.[task[at]] ?? task[at]}\n${cpuMillis[at] / 1000} cores, ${times}`;
+      return { row: rowOf(at), fromMs: startMs[at], toMs: endOf(at), group: groupOf(at), label };
     });
-    return { ...frame, title: 'Tasks on each node', groups: STATUSES.map(([, name]) => name), bars };
+    return { ...frame, title: 'Tasks on each node', groups: [...kinds, 'Failed or interrupted'], bars };
   }
 
   const columnMs = (toMs - fromMs) / COLUMNS || 1;
@@ -82,25 +87,19 @@ export function ganttChart(schedule: Schedule, fromMs: number, toMs: number): Ga
 
 /** How long instances waited, and how long they ran. */
 export function durationHistograms({ instances: { count, submitMs, startMs, endMs } }: Schedule): Histogram[] {
-  const histogram = (title: string, from: Float64Array, to: Float64Array): Histogram => {
-    const values = WAIT_EDGES.slice(1).map(() => 0);
+  const edgesMs = EDGES.map(parseDuration);
+  const histogram = (title: string, xUnit: string, from: Float64Array, to: Float64Array): Histogram => {
+    const values = edgesMs.slice(1).map(() => 0);
     for (let at = 0; at < count; at++) {
-      const seconds = (to[at] - from[at]) / SECOND_MS;
-      if (Number.isNaN(seconds)) continue;
+      const ms = to[at] - from[at];
+      if (Number.isNaN(ms)) continue;
       let bin = 0;
-      while (seconds >= WAIT_EDGES[bin + 1]) bin++;
+      while (ms >= edgesMs[bin + 1]) bin++;
       values[bin]++;
     }
     const bins = Math.max(6, values.findLastIndex((value) => value > 0) + 1);
     const series = [{ name: 'Instances', values: values.slice(0, bins) }];
-    return {
-      kind: 'histogram',
-      title,
-      unit: 'instances',
-      xUnit: 'seconds',
-      edges: WAIT_EDGES.slice(0, bins + 1),
-      series,
-    };
+    return { kind: 'histogram', title, unit: 'instances', xUnit, edges: EDGES.slice(0, bins + 1), series };
   };
-  return [histogram('Wait from submission to start', submitMs, startMs), histogram('Run time', startMs, endMs)];
+  return [histogram('From submission to start', 'wait', submitMs, startMs), histogram('From start to end', 'run time', startMs, endMs)];
 }

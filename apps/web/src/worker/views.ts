@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { prepareRun, runInProcess } from '@cloudtick/engine';
+import { simulateInstances, workloadSections } from '@cloudtick/engine/workloads';
 import { InputError, SECOND_MS } from '@cloudtick/kernel';
 import type { Instances } from '@cloudtick/protocol';
 import {
@@ -17,6 +17,7 @@ import {
   type Summary,
 } from '@cloudtick/results';
 import { datacenterCharts, forecastCharts, scalingEvents, serviceCharts } from '@cloudtick/results/charts';
+import type { Workload } from '@cloudtick/workload';
 import type { View } from '../answers.ts';
 import type { ViewRequest } from '../requests.ts';
 import type { Workspace } from '../workspace.ts';
@@ -47,8 +48,7 @@ export const readRun = forLastFolder(async (folder, workspace: Workspace) => {
 /** Runs do not record each instance, which would slow them all. A run repeats exactly, so this does it again with them. */
 const replay = forLastFolder(async (_, { summary, scenario }: RunResult, { workspace, catalog }: TaskContext) => {
   const source = workspace.source({ name: summary.name, text: JSON.stringify(scenario) });
-  const run = await prepareRun(source, { catalog, instances: true });
-  const outcome = await runInProcess(run);
+  const { run, outcome } = await simulateInstances(source, { catalog });
   if ((await run.resultOf(outcome)).summary.digest === summary.digest) return { run, outcome };
   const problem = 'its input files or Cloudtick itself have changed since it ran, so its tasks cannot be shown';
   throw new InputError(summary.name, problem, 'Run it again.');
@@ -90,10 +90,10 @@ export async function view(request: ViewRequest & { folder: string }, context: T
     );
   }
   const { run, outcome } = await replay(folder, result, context);
-  if (tab === 'workload') return shown([]);
-  const ids = run.jobs.workloads?.[chosen].ids;
+  if (tab === 'workload') return shown(workloadSections(run, outcome));
+  const workload = run.jobs.workloads?.[chosen] as Workload;
   const instances = datacenterReports(outcome, run.setup.spec)[chosen].instances as Instances;
-  const schedule = { instances, endMs, nameOf: (task: number) => String(ids?.[task] ?? `task ${task}`) };
+  const schedule = { instances, endMs, workload };
   const overTime = datacenterCharts(result, subjects[chosen]).filter(({ unit }) => ['cores', 'tasks'].includes(unit));
   return shown(
     [

@@ -69,12 +69,23 @@ function whiskerSeries(intervals: ([number, number] | null)[], offset: number, i
 }
 
 export function histogramOption({ edges, series, unit, xUnit }: Histogram, theme: Theme): EChartsOption {
-  const bins = edges.slice(1).map((to, at) => `${tickLabel(edges[at])} to ${tickLabel(to)}`);
-  const xAxis = categoryAxis(theme, bins, xUnit);
+  const names = edges.map((edge) => (typeof edge === 'number' ? tickLabel(edge) : edge));
+  const bins = names.slice(1).map((to, at) => `${names[at]} to ${to}`);
+  const axis = valueAxis(theme, xUnit);
+  // The bars stand on an unseen axis of bins, and the axis that is seen labels the edges between them.
+  const edgeAxis = {
+    ...axis,
+    position: 'bottom' as const,
+    min: 0,
+    max: bins.length,
+    interval: Math.ceil(bins.length / 16),
+    splitLine: { show: false },
+    axisLabel: { ...axis.axisLabel, formatter: (at: number) => names[at] },
+  };
   return {
     series: series.map(({ name, values }) => ({ type: 'bar', name, barGap: 0, barCategoryGap: '8%', data: values })),
-    tooltip: { trigger: 'axis', axisPointer: { type: 'shadow' } },
-    xAxis: { ...xAxis, axisLabel: { ...xAxis.axisLabel, formatter: (_: string, at: number) => tickLabel(edges[at]) } },
+    tooltip: { trigger: 'axis', axisPointer: { type: 'shadow', axis: 'x' } },
+    xAxis: [{ type: 'category', data: bins, show: false }, edgeAxis],
     yAxis: valueAxis(theme, unit),
   };
 }

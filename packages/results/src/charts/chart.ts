@@ -75,7 +75,7 @@ export interface Histogram extends Titled {
   kind: 'histogram';
   xUnit: string;
   /** One more than there are bins. Bins are drawn equally wide, so the edges may grow geometrically. */
-  edges: number[];
+  edges: (number | string)[];
   series: { name: string; values: number[] }[];
 }
 

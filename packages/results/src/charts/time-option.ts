@@ -13,7 +13,7 @@ const TIME_UNITS = [
 /** The same for every chart over time, so that those on one page line up. */
 const GRID = { left: 64, right: 16, outerBoundsMode: 'none' } as const;
 const EVENT_LOOKS = {
-  up: { name: 'Scaled up', symbol: 'triangle', symbolRotate: 0, colour: 0 },
+  up: { name: 'Scaled up', symbol: 'triangle', symbolRotate: 0, colour: 1 },
   down: { name: 'Scaled down', symbol: 'triangle', symbolRotate: 180, colour: 3 },
   level: { name: 'Held', symbol: 'circle', symbolRotate: 0, colour: 6 },
 };
@@ -80,7 +80,7 @@ export function timeOption(chart: TimeChart, theme: Theme): EChartsOption {
       axisPointer: { lineStyle: { color: theme.faint } },
       formatter: ([{ axisValue }]: { axisValue: number }[]) => [label(axisValue), ...readings(axisValue)].join('\n'),
     },
-    yAxis: { ...valueAxis(theme, chart.unit), nameGap: 48 },
+    yAxis: { ...valueAxis(theme, chart.unit), nameGap: 48, splitNumber: 3 },
   } as unknown as EChartsOption;
 }
 
@@ -108,12 +108,12 @@ function eventSeries(events: ChartEvent[], theme: Theme, x: (ms: number) => numb
       .filter((event) => event.direction === direction)
       .map((event) => ({ name: String(event.ms), value: [x(event.ms), event.value], event }));
     if (data.length === 0) return [];
-    const symbolSize = events.length > 60 ? 8 : 10;
+    const symbolSize = events.length > 60 ? 9 : 11;
     const emphasis = { scale: 1.9, itemStyle: { borderColor: theme.ink, borderWidth: 1.5 } };
     return {
       ...look,
       type: 'scatter',
-      color: colourOf(theme, colour),
+      color: colourOf(theme, colour), itemStyle: { opacity: 1, borderColor: theme.paper, borderWidth: 0.6 },
       symbolSize,
       z: 5,
       emphasis,
@@ -153,7 +153,7 @@ export function ganttOption(chart: GanttChart, theme: Theme): EChartsOption {
     ...frame,
     series,
     tooltip: { formatter: ({ name }: { name: string }) => name },
-    yAxis: { ...yAxis, inverse: true, axisLabel: { ...yAxis.axisLabel, width: GRID.left - 8, fontSize: 11 } },
+    yAxis: { ...yAxis, inverse: true, splitLine: { show: chart.rows.length <= 12, lineStyle: { color: theme.rule } }, axisLabel: { ...yAxis.axisLabel, width: GRID.left - 8, fontSize: 11 } },
   } as unknown as EChartsOption;
 }
 

@@ -12,7 +12,7 @@ type LineSpec = Omit<Line, 'stepMs' | 'values' | 'from'> & {
 };
 
 /** More markers than this would hide the line that they stand on. */
-const MOST_EVENTS = 120;
+const MOST_EVENTS = 80;
 
 /** One subject's tracks, as the lines of charts. A line whose track the run lacks is left out. */
 class Subject {

@@ -81,8 +81,8 @@ export function Field({ name, label, shape, value, isRequired, error, onChange }
       {error ? (
         <FieldFault id={`${id}-help`} error={error} />
       ) : (
-        <small id={`${id}-help`} title={shape.description}>
-          {shape.description}
+        <small id={`${id}-help`} >
+          {shape.description?.replaceAll('`', '')}
         </small>
       )}
     </div>

@@ -5,7 +5,7 @@ import { Icon, IconButton } from '../parts/icon.tsx';
 import { Field, FieldFault } from './field.tsx';
 import { type Block, isBlock, isGroup, labelOf, type Path, policyOf, type Shape, shapeFor } from './schema.ts';
 
-/** A block with no more fields than this shows them all. */
+/** An empty block with no more fields than this shows them all. */
 const FEW_FIELDS = 4;
 const MOST_ITEMS_DRAWN = 12;
 
@@ -36,7 +36,7 @@ export function Fields({ shape, value, path, error, onChange }: GroupProps) {
   const ownKeys = Object.keys(policy?.own.properties ?? {}).slice(0, FEW_FIELDS - 1);
   const isBlank = all.every(({ key }) => block[key] === undefined);
   for (const [place, { key, child, at }] of all.entries()) {
-    const isLeading = !isGroup(child) && (leaves.length <= FEW_FIELDS || (isBlank && place < 2));
+    const isLeading = !isGroup(child) && isBlank && (leaves.length <= FEW_FIELDS || place < 2);
     const isNeeded =
       required.includes(key) || ownKeys.includes(key) || key === policy?.key || isWithin(keyOf(error), at);
     if (block[key] !== undefined || isLeading || isNeeded) seen.add(key);

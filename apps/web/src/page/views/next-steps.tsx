@@ -1,5 +1,6 @@
 import type { Inspection, ResultDetail } from '../../answers.ts';
 import type { DataFile } from '../../requests.ts';
+import { WORKLOAD_FILE } from '../../command-line.ts';
 import { ask } from '../ask.ts';
 import { yamlOf } from '../form/yaml-text.ts';
 import { dataUrl, openScenario } from '../intake.ts';
@@ -36,7 +37,7 @@ export function NextSteps({ id, kind, state, request, files }: ResultDetail) {
   const draft = request && 'draft' in request ? request.draft : undefined;
   const file = request && 'file' in request ? request.file : undefined;
   const isDone = state === 'done';
-  const workload = `runs/${id}/workload.csv`;
+  const workload = `runs/${id}/${WORKLOAD_FILE}`;
   return (
     <>
       {draft && step('edit', 'Edit scenario', () => edit(draft, kind), state === 'failed')}
@@ -46,7 +47,7 @@ export function NextSteps({ id, kind, state, request, files }: ResultDetail) {
       {file && !isDone && step('file', 'Open the file', () => go(dataUrl(file.path)))}
       {request && !isDone && step('run', 'Start again', () => start(request))}
       {has('report.html') && download('report.html', 'Report')}
-      {has('workload.csv') && download('workload.csv', 'Workload')}
+      {has(WORKLOAD_FILE) && download(WORKLOAD_FILE, 'Workload')}
       {manifest && download(manifest, 'Tuned manifest', true)}
       {isDone && draft && kind === 'run' && step('compare', 'Compare policies', () => edit(draft, 'compare'), true)}
       {isDone &&

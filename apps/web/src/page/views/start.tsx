@@ -71,7 +71,7 @@ function Generator({ shape }: { shape: Shape }) {
   return (
     <form class="card generator" onSubmit={onSubmit}>
       <h2>Generate a workload</h2>
-      <p class="faint">A week of jobs with priorities and dependencies, simulated and checked.</p>
+      <p class="faint">A week of jobs with priorities and dependencies.</p>
       <div class="fields">
         {Object.keys(sizes.value).map((key) => (
           <Field
