@@ -1,10 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { runScenario, traceOptionsOf } from '@cloudtick/engine';
-import { generateFile, validateFile, writeReport } from '@cloudtick/engine/workloads';
-import { WORKLOAD_FILE } from '../command-line.ts';
 import { forecast } from '@cloudtick/engine/forecast';
+import { generateFile, validateFile, writeReport } from '@cloudtick/engine/workloads';
 import type { Page } from '@cloudtick/results';
+import { WORKLOAD_FILE } from '../command-line.ts';
 import type { WorkRequest } from '../requests.ts';
 import { RUNS } from '../workspace.ts';
 import { confinedReading } from './inputs.ts';
@@ -47,7 +47,13 @@ async function study(
       return forecast(workspace.resolve(file.path), { ...options, models: [model], horizon, reading });
     }
     case 'generate':
-      return reported(await generateFile(workspace.source(request.draft), { ...options, out: join(out, WORKLOAD_FILE), figures: true }));
+      return reported(
+        await generateFile(workspace.source(request.draft), {
+          ...options,
+          out: join(out, WORKLOAD_FILE),
+          figures: true,
+        }),
+      );
     case 'validate': {
       const reading = traceOptionsOf(confinedReading(request.file, workspace));
       return reported(await validateFile(workspace.resolve(request.file.path), { reading, figures: true }));

@@ -1,8 +1,8 @@
-import { parseDuration } from '@cloudtick/scenario';
-import type { Workload } from '@cloudtick/workload';
 import { InstanceStatus, type Instances } from '@cloudtick/protocol';
 import { formatNumber, type GanttBar, type GanttChart, type Histogram } from '@cloudtick/results';
 import { formatClock } from '@cloudtick/results/charts';
+import { parseDuration } from '@cloudtick/scenario';
+import type { Workload } from '@cloudtick/workload';
 
 /** With more instances in view than this, the chart shows how busy each row is instead of each instance. */
 const MOST_BARS = 3000;
@@ -101,5 +101,8 @@ export function durationHistograms({ instances: { count, submitMs, startMs, endM
     const series = [{ name: 'Instances', values: values.slice(0, bins) }];
     return { kind: 'histogram', title, unit: 'instances', xUnit, edges: EDGES.slice(0, bins + 1), series };
   };
-  return [histogram('From submission to start', 'wait', submitMs, startMs), histogram('From start to end', 'run time', startMs, endMs)];
+  return [
+    histogram('From submission to start', 'wait', submitMs, startMs),
+    histogram('From start to end', 'run time', startMs, endMs),
+  ];
 }

@@ -113,7 +113,8 @@ function eventSeries(events: ChartEvent[], theme: Theme, x: (ms: number) => numb
     return {
       ...look,
       type: 'scatter',
-      color: colourOf(theme, colour), itemStyle: { opacity: 1, borderColor: theme.paper, borderWidth: 0.6 },
+      color: colourOf(theme, colour),
+      itemStyle: { opacity: 1, borderColor: theme.paper, borderWidth: 0.6 },
       symbolSize,
       z: 5,
       emphasis,
@@ -153,7 +154,12 @@ export function ganttOption(chart: GanttChart, theme: Theme): EChartsOption {
     ...frame,
     series,
     tooltip: { formatter: ({ name }: { name: string }) => name },
-    yAxis: { ...yAxis, inverse: true, splitLine: { show: chart.rows.length <= 12, lineStyle: { color: theme.rule } }, axisLabel: { ...yAxis.axisLabel, width: GRID.left - 8, fontSize: 11 } },
+    yAxis: {
+      ...yAxis,
+      inverse: true,
+      splitLine: { show: chart.rows.length <= 12, lineStyle: { color: theme.rule } },
+      axisLabel: { ...yAxis.axisLabel, width: GRID.left - 8, fontSize: 11 },
+    },
   } as unknown as EChartsOption;
 }
 

@@ -81,9 +81,7 @@ export function Field({ name, label, shape, value, isRequired, error, onChange }
       {error ? (
         <FieldFault id={`${id}-help`} error={error} />
       ) : (
-        <small id={`${id}-help`} >
-          {shape.description?.replaceAll('`', '')}
-        </small>
+        <small id={`${id}-help`}>{shape.description?.replaceAll('`', '')}</small>
       )}
     </div>
   );

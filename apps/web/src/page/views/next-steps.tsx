@@ -1,6 +1,6 @@
 import type { Inspection, ResultDetail } from '../../answers.ts';
-import type { DataFile } from '../../requests.ts';
 import { WORKLOAD_FILE } from '../../command-line.ts';
+import type { DataFile } from '../../requests.ts';
 import { ask } from '../ask.ts';
 import { yamlOf } from '../form/yaml-text.ts';
 import { dataUrl, openScenario } from '../intake.ts';
