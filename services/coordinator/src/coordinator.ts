@@ -143,7 +143,8 @@ export class Coordinator implements Actor {
       if (this.onDecision) this.onDecision(decision);
       else record.decisions.push(decision);
       const { target, from, to } = decision;
-      if (to !== from) record.commands[this.context.spec.targets[target].shard].push({ target, replicas: to });
+      if (to !== from)
+        record.commands[this.context.spec.targets[target].shard].push({ target, replicas: to, vms: decision.vms });
     }
     this.rest();
   }

@@ -30,6 +30,7 @@ export class Epoch {
   private steps: number;
   private toldAt = -Infinity;
   private started = false;
+  private running = false;
   /** Whether a process that hosts part of the run is shutting down. */
   private mustMove = false;
   private wake = () => {};
@@ -56,6 +57,7 @@ export class Epoch {
     } finally {
       over.abort(new Released('The epoch is over.'));
       this.pace.stop();
+      this.countAsRunning(false);
       hide();
     }
   }
@@ -76,6 +78,7 @@ export class Epoch {
     await recruited.finally(() => host.metrics.runsWaiting.dec());
     await this.change(() => ({ state: RunState.RUNNING, problem: '' }));
     this.started = true;
+    this.countAsRunning(true);
 
     const progressOf = progressMeter(setup.spec, record.lastInputMs);
     const outcome = await conduct(outpost.stage, [], (stepped: Stepped) => {
@@ -102,6 +105,7 @@ export class Epoch {
       if (letsGo || this.pace.due) await this.checkpoint(outpost, others);
       if (letsGo) throw new Released('A process is shutting down.');
       if (pauses !== paused) await this.change((now) => this.pausing(now, pauses));
+      this.countAsRunning(!pauses);
       if (!pauses) return;
       paused = true;
       await unlessAborted(woken, this.over.signal);
@@ -158,6 +162,12 @@ export class Epoch {
       await sleep(RECORD_PROGRESS_MS, undefined, { signal: this.over.signal });
       await this.change(() => ({}), true);
     }
+  }
+
+  private countAsRunning(wanted: boolean): void {
+    const running = wanted && !this.over.signal.aborted;
+    this.host.metrics.runsRunning.inc(Number(running) - Number(this.running));
+    this.running = running;
   }
 
   private holds({ epoch, owner }: RunRecord): boolean {

@@ -19,7 +19,7 @@ export function workMetrics(component: string) {
     new Histogram({ name: `cloudtick_${name}_seconds`, help, buckets: exponentialBuckets(least, 4, 10), registers });
   return {
     registry,
-    hosted: new Gauge({ name: 'cloudtick_hosted', help: 'Actors or sweep runs that it has in hand.', registers: all }),
+    hosted: new Gauge({ name: 'cloudtick_hosted', help: 'Actors or runs that it has in hand.', registers: all }),
     busySeconds: counter(all, 'busy_seconds', 'Time spent in actors or sweep runs.'),
     retries: counter(all, 'retries', 'Messages or sweep runs that were sent again.'),
     waitSeconds: counter(
@@ -34,6 +34,11 @@ export function workMetrics(component: string) {
     recoveries: counter(coordinator, 'recoveries', 'Runs taken up again after a process was lost.'),
     runsEnded: counter(only('coordinator', 'worker'), 'runs_ended', 'Runs that ended here.', {
       state: ['done', 'failed', 'stopped'],
+    }),
+    runsRunning: new Gauge({
+      name: 'cloudtick_runs_running',
+      help: 'Runs that have their actors and are not paused.',
+      registers: coordinator,
     }),
     runsWaiting: new Gauge({
       name: 'cloudtick_runs_waiting',
