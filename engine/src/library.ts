@@ -11,7 +11,6 @@ export async function simulate(scenario: string | ScenarioInput, options?: RunOp
   );
 }
 
-// For plug-ins.
 export { Heap, InputError, Queue, Random, RunError } from '@cloudtick/kernel';
 export {
   defineForecaster,
@@ -44,6 +43,12 @@ export {
   type Watcher,
 } from '@cloudtick/scheduler';
 export * as z from 'zod';
+export { openScenario } from './data-scenario.ts';
+export { type CompareOptions, type Comparison, compare } from './experiments/index.ts';
+export { type ForecastOptions, type ForecastResult, forecast } from './forecast/index.ts';
+export { inspectFile } from './inspect/index.ts';
 export { scenarioJsonSchema } from './json-schema.ts';
 export { loadCatalog } from './plugins/index.ts';
+export { generateFile, validateFile } from './workloads/index.ts';
 export type { RunOptions, ScenarioInput };
+export { ScenarioSource };

@@ -16,9 +16,17 @@ interface CompareFlags extends ScenarioFlags {
 
 export function addCompare(program: Command): void {
   withScenario(program.command('compare').description('run the same work under several policies'))
-    .option('--schedulers <a,b>', 'scheduling policies, each with a /placement if you like; the first is the baseline', list)
+    .option(
+      '--schedulers <a,b>',
+      'scheduling policies, each with a /placement if you like; the first is the baseline',
+      list,
+    )
     .option('--scalers <a,b>', 'scaling policies (default with --hpa: hpa,predictive,clairvoyant)', list)
-    .option('--seeds <count>', 'runs of each policy (default: 10 if anything is random, else 1)', wholeNumber(1, 10_000))
+    .option(
+      '--seeds <count>',
+      'runs of each policy (default: 10 if anything is random, else 1)',
+      wholeNumber(1, 10_000),
+    )
     .option('--load <share>', 'size the datacenter so that the jobs ask for this share of it', positiveNumber)
     .option('--threads <count>', 'runs at once (default: one for each core)', wholeNumber(1, 1024))
     .option('--out <folder>', 'where to put the results (default: a new folder under runs/)')

@@ -13,8 +13,8 @@ export function barCharts({ policies, isRandom }: Comparison, keys: FigureKey[])
     const [unit, factor] = chart;
     const measured = policies.flatMap(({ figures }) => figures[key] ?? []);
     const values = measured.map(({ mean }) => mean * factor);
-    const intervals = measured.map(({ interval }): [number, number] | null =>
-      interval && [Math.max(0, interval[0]) * factor, interval[1] * factor],
+    const intervals = measured.map(
+      ({ interval }): [number, number] | null => interval && [Math.max(0, interval[0]) * factor, interval[1] * factor],
     );
     const series = [{ name: label, values, intervals: isRandom ? intervals : undefined }];
     return [{ kind: 'bars', title: label, unit, categories: policies.map(labelOf), series }];
@@ -24,7 +24,8 @@ export function barCharts({ policies, isRandom }: Comparison, keys: FigureKey[])
 /** What each scaler pays, against how often it fails its users. Nearer the origin is better. */
 export function tradeOffCharts({ policies }: Comparison): Chart[] {
   const { figures } = policies[0];
-  const paid = (['cost', 'replicaHours', 'vmHours'] as const).find((key) => figures[key]);
+  // Where there are services, the total cost may be mostly that of hosts, which their scaler does not change.
+  const paid = (['replicaHours', 'cost', 'vmHours'] as const).find((key) => figures[key]);
   const suffered = (['overloadedShare', 'meanWaitSeconds'] as const).find((key) => figures[key]);
   if (!paid || !suffered) return [];
   const [title, xUnit, factor] =

@@ -57,10 +57,11 @@ export async function compare(
 
   let done = 0;
   const progress = () => onProgress?.(++done / (seeds.length * contenders.length));
-  const [firsts, rest] = await withRunner({ ...options, cache, onProgress: progress }, async (runner) => [
-    await runner.results(under(seeds[0])),
-    await runner.summaries(seeds.slice(1).flatMap(under)),
-  ] as const);
+  const [firsts, rest] = await withRunner(
+    { ...options, cache, onProgress: progress },
+    async (runner) =>
+      [await runner.results(under(seeds[0])), await runner.summaries(seeds.slice(1).flatMap(under))] as const,
+  );
   const runs = firsts.map((first, policy) => [
     first.summary,
     ...rest.filter((_, at) => at % contenders.length === policy),

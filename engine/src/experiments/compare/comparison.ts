@@ -45,7 +45,9 @@ export function comparisonOf(
     .map(([key, figure]) => ({ key, values: runs.map((own) => own.map((run, at) => figure.of(run, bounds?.[at]))) }))
     .filter((column): column is { key: FigureKey; values: number[][] } => !column.values.flat().includes(null));
   const digests = runs.map((own) => own.map(({ digest }) => digest));
-  const isRandom = [...digests, ...columns.flatMap(({ values }) => values)].some((own) => new Set<unknown>(own).size > 1);
+  const isRandom = [...digests, ...columns.flatMap(({ values }) => values)].some(
+    (own) => new Set<unknown>(own).size > 1,
+  );
   const estimated = (values: number[]) => estimate(isRandom ? values : values.slice(0, 1));
   const measured = (values: number[][], policy: number): Measured => ({
     ...estimated(values[policy]),

@@ -49,7 +49,8 @@ export const FIGURES = {
   replicaHours: { label: 'Replica-hours', of: replicaHours, format: formatNumber, chart: ['replica-hours', 1] },
   wastedReplicaHours: {
     label: 'Above the bound',
-    of: (summary, bound) => (bound?.services.length ? Number(replicaHours(summary)) - Number(replicaHours(bound)) : null),
+    of: (summary, bound) =>
+      bound?.services.length ? Number(replicaHours(summary)) - Number(replicaHours(bound)) : null,
     format: formatNumber,
   },
   overloadedShare: {

@@ -1,4 +1,4 @@
-import { formatShare, type Page, type RunResult, type Section } from '@cloudtick/results';
+import { formatShare, type Page, type RunResult, readingNotes, type Section } from '@cloudtick/results';
 import type { Estimate } from '../estimate.ts';
 import { barCharts, labelOf, timelineCharts, tradeOffCharts } from './charts.ts';
 import type { ComparedPolicy, Comparison, Measured } from './comparison.ts';
@@ -27,8 +27,11 @@ export function comparisonPage(comparison: Comparison, firstRuns: RunResult[]): 
   const sections = topics.flatMap((topic) => topicSections(comparison, topic));
   if (compared === 'scalers') sections[0]?.charts?.unshift(...tradeOffCharts(comparison));
   sections.push(
-    { title: isRandom ? `Over time, with seed ${seeds[0]}` : 'Over time', charts: timelineCharts(comparison, firstRuns) },
-    { title: 'Notes', notes: [...methodNotes(comparison), ...assumptions] },
+    {
+      title: isRandom ? `Over time, with seed ${seeds[0]}` : 'Over time',
+      charts: timelineCharts(comparison, firstRuns),
+    },
+    { title: 'Notes', notes: [...methodNotes(comparison), ...assumptions, ...readingNotes(comparison)] },
   );
   const runs = seeds.length > 1 ? `${seeds.length} seeds` : 'one run';
   return { title: name, subtitle: `${policies.length} ${compared}, ${runs} each`, sections };
@@ -36,7 +39,8 @@ export function comparisonPage(comparison: Comparison, firstRuns: RunResult[]): 
 
 function topicSections(comparison: Comparison, { title, keys: all }: Topic): Section[] {
   const { policies, baseline } = comparison;
-  const isTelling = (key: FigureKey) => key !== 'jobsNotCompleted' || policies.some(({ figures }) => figures[key]?.mean);
+  const isTelling = (key: FigureKey) =>
+    key !== 'jobsNotCompleted' || policies.some(({ figures }) => figures[key]?.mean);
   const keys = all.filter((key) => policies[0].figures[key] && isTelling(key));
   if (keys.length === 0) return [];
   const table = (rows: ComparedPolicy[], cell: (measured: Measured, key: FigureKey) => string) => ({
@@ -49,7 +53,7 @@ function topicSections(comparison: Comparison, { title, keys: all }: Topic): Sec
   );
   return [
     { title, table: level, charts: barCharts(comparison, keys) },
-    { title: `${title}, against ${baseline}`, table: against },
+    { title: `${title}, against ${baseline}`, table: against, detail: title === TOTALS.title },
   ];
 }
 
@@ -71,16 +75,17 @@ function changeText(difference: Estimate, key: FigureKey, baselineMean: number):
   return `${isUnclear ? '~ ' : ''}${mean < 0 ? '-' : '+'}${withMargin(difference, size)}`;
 }
 
-function methodNotes({ isRandom, seeds, policies, load }: Comparison): string[] {
+function methodNotes({ isRandom, seeds, load }: Comparison): string[] {
   const notes = isRandom
     ? [
-        '± is a 95% confidence interval over the seeds. With one seed, all policies meet the same work and faults.',
+        '± is a 95% confidence interval over the seeds. Under each seed, all policies meet the same work and faults.',
         'Differences are paired by seed, and ~ marks one whose interval includes zero.',
       ]
-    : [seeds.length > 1 ? 'Every seed gave the same runs, so there are no intervals.' : 'One run each, so there are no intervals.'];
-  for (const { name, isBound } of policies) {
-    if (isBound) notes.push(`${name} is shown the future. It is a lower bound, and no real system can run it.`);
-  }
+    : [
+        seeds.length > 1
+          ? 'Every seed gave the same runs, so there are no intervals.'
+          : 'One run each, so there are no intervals.',
+      ];
   if (load !== null) notes.push(`The datacenter was sized so that the jobs offer a load of ${formatShare(load)}.`);
   return notes;
 }
