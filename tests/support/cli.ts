@@ -6,8 +6,8 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const BIN = `${ROOT}dist/cloudtick.js`;
 
 /** Starts the built command. `until` resolves once its output matches, and rejects if it exits first. */
-export function start(args, options = {}) {
-  const child = spawn(process.execPath, [BIN, ...args], { ...options, env: { ...process.env, ...options.env } });
+export function start(args, { bin = BIN, ...options } = {}) {
+  const child = spawn(process.execPath, [bin, ...args], { ...options, env: { ...process.env, ...options.env } });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) {
     child[name].setEncoding('utf8').on('data', (text) => {
