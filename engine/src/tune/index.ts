@@ -1,0 +1,2 @@
+export * from './tune.ts';
+export type * from './tuning.ts';
