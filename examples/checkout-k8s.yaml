@@ -14,8 +14,8 @@ spec:
         - name: app
           image: example.com/checkout:1.4
           resources:
-            requests: { cpu: 500m, memory: 512Mi }
-            limits: { cpu: 500m }
+            requests: { cpu: "1", memory: 512Mi }
+            limits: { cpu: "1" }
           readinessProbe:
             httpGet: { path: /ready, port: 8080 }
 ---
@@ -26,8 +26,8 @@ metadata:
   namespace: shop
 spec:
   scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: checkout }
-  minReplicas: 12
-  maxReplicas: 60
+  minReplicas: 6
+  maxReplicas: 30
   metrics:
     - type: Resource
       resource:

@@ -1,5 +1,6 @@
-// Writes examples/checkout-cpu.json: synthetic CPU counters of a service's pods, as Prometheus answers a range query.
+// Writes examples/checkout-cpu.json.gz: synthetic CPU counters of a service's pods, as Prometheus answers a range query.
 import { writeFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
 import { randomSource } from '../bench/inputs.js';
 
 const START_S = Date.UTC(2025, 2, 3) / 1000;
@@ -19,7 +20,7 @@ for (let step = 0; step <= STEPS; step++) {
   const cores = 5 * (1 - 0.6 * Math.cos(2 * Math.PI * (day - 0.12))) * (1 + drift + burst + 0.06 * (random() - 0.5));
 
   if (step === ROLLOUT_STEP) pods = [];
-  const wanted = Math.max(2, Math.round(cores / 1.9));
+  const wanted = Math.max(6, Math.round(cores / 0.5));
   if (pods.length > wanted + 1) pods.pop();
   while (pods.length < wanted) {
     const name = `checkout-${step < ROLLOUT_STEP ? '6d4cf56db' : '7f9b8c74d'}-${Math.floor(random() * 36 ** 5).toString(36)}`;
@@ -29,9 +30,9 @@ for (let step = 0; step <= STEPS; step++) {
   }
   for (const pod of pods) {
     pod.series.values.push([START_S + step * STEP_S, pod.total.toFixed(1)]);
-    const restarts = random() < 0.0005;
+    const restarts = random() < 0.0002;
     pod.total = (restarts ? 0 : pod.total) + (cores / pods.length) * STEP_S;
   }
 }
 const answer = { status: 'success', data: { resultType: 'matrix', result: all } };
-writeFileSync(new URL('../examples/checkout-cpu.json', import.meta.url), `${JSON.stringify(answer)}\n`);
+writeFileSync(new URL('../examples/checkout-cpu.json.gz', import.meta.url), gzipSync(JSON.stringify(answer)));

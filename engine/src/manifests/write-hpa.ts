@@ -9,7 +9,8 @@ import type { Resource } from './resources.ts';
 
 /** What the API server adds, and would refuse or mistake on the way back. */
 const SERVER_KEYS = ['resourceVersion', 'uid', 'creationTimestamp', 'generation', 'managedFields'];
-const SERVER_ANNOTATIONS = /last-applied-configuration$|^autoscaling\.alpha\.kubernetes\.io\/(conditions|current-metrics)$/;
+const SERVER_ANNOTATIONS =
+  /last-applied-configuration$|^autoscaling\.alpha\.kubernetes\.io\/(conditions|current-metrics)$/;
 
 interface Subject {
   target: Target;
@@ -22,7 +23,8 @@ interface Subject {
  */
 export function writeHpa(params: HpaParams, subject: Subject, manifest?: Manifest): { hpa: string; workload?: string } {
   const { target, service } = subject;
-  const original = manifest?.autoscaler?.resource.kind === 'HorizontalPodAutoscaler' ? manifest.autoscaler.resource : undefined;
+  const original =
+    manifest?.autoscaler?.resource.kind === 'HorizontalPodAutoscaler' ? manifest.autoscaler.resource : undefined;
   const workload = manifest?.pod?.resource;
   const name = workload?.name ?? manifest?.autoscaler?.workload.name ?? kubernetesName(target.name);
   const document = original
@@ -31,7 +33,13 @@ export function writeHpa(params: HpaParams, subject: Subject, manifest?: Manifes
         apiVersion: 'autoscaling/v2',
         kind: 'HorizontalPodAutoscaler',
         metadata: { name, namespace: workload?.namespace || undefined },
-        spec: { scaleTargetRef: { apiVersion: workload?.node.get('apiVersion') ?? 'apps/v1', kind: workload?.kind ?? 'Deployment', name } },
+        spec: {
+          scaleTargetRef: {
+            apiVersion: workload?.node.get('apiVersion') ?? 'apps/v1',
+            kind: workload?.kind ?? 'Deployment',
+            name,
+          },
+        },
       });
   const spec = document.get('spec') as YAMLMap;
   document.set('apiVersion', 'autoscaling/v2');
@@ -39,7 +47,8 @@ export function writeHpa(params: HpaParams, subject: Subject, manifest?: Manifes
   put(document, spec, { minReplicas: Math.max(1, target.min), maxReplicas: target.max });
 
   const metrics = metricsOf(params, subject);
-  const matched = manifest && original && spec.hasIn(['metrics', 0]) ? matchMetrics(manifest, service, target.unit) : undefined;
+  const matched =
+    manifest && original && spec.hasIn(['metrics', 0]) ? matchMetrics(manifest, service, target.unit) : undefined;
   if (matched && isDeepStrictEqual(matched.metrics, params.metrics)) {
     for (const [index, { position, target: before }] of matched.written.entries()) {
       const entry = spec.getIn(['metrics', position]) as YAMLMap;
@@ -65,7 +74,8 @@ function copyOf({ node, document }: Resource): Document {
   if (!isMap(metadata)) return copy;
   for (const key of SERVER_KEYS) metadata.delete(key);
   const annotations = metadata.get('annotations');
-  if (isMap(annotations)) annotations.items = annotations.items.filter(({ key }) => !SERVER_ANNOTATIONS.test(String(key)));
+  if (isMap(annotations))
+    annotations.items = annotations.items.filter(({ key }) => !SERVER_ANNOTATIONS.test(String(key)));
   return copy;
 }
 
@@ -75,13 +85,15 @@ function put(document: Document, map: YAMLMap, values: object): void {
     const old = map.get(key, true);
     if (value === undefined || isDeepStrictEqual(old?.toJSON(), value)) continue;
     if (isMap(old)) put(document, old, value);
-    else if (isScalar(old) && typeof value !== 'object') Object.assign(old, { value, type: undefined, source: undefined });
+    else if (isScalar(old) && typeof value !== 'object')
+      Object.assign(old, { value, type: undefined, source: undefined });
     else map.set(key, document.createNode(value));
   }
 }
 
 function metricBlock(metric: HpaMetric, subject: Subject): object {
-  const name = metric.metric === 'demand' ? (subject.target.unit === 'cores' ? 'cpu' : 'requests_per_second') : metric.metric;
+  const name =
+    metric.metric === 'demand' ? (subject.target.unit === 'cores' ? 'cpu' : 'requests_per_second') : metric.metric;
   if (name === 'cpu' || name === 'memory') return { type: 'Resource', resource: { name, target: targetBlock(metric) } };
   // Only a resource has a utilisation in Kubernetes.
   const plain: HpaMetric =
@@ -99,5 +111,11 @@ function targetBlock({ type, target }: HpaMetric): object {
 }
 
 function kubernetesName(name: string): string {
-  return name.toLowerCase().replace(/[^a-z0-9]+/g, '-').slice(0, 63).replace(/^-|-$/g, '') || 'service';
+  return (
+    name
+      .toLowerCase()
+      .replace(/[^a-z0-9]+/g, '-')
+      .slice(0, 63)
+      .replace(/^-|-$/g, '') || 'service'
+  );
 }

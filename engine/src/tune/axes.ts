@@ -9,7 +9,9 @@ export type Setting = Record<string, string | number>;
 /** Quantiles of the replicas that demand needs, each a candidate for the minimum. */
 const NEED_QUANTILES = [1, 0.995, 0.99, 0.98, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.25, 0.1, 0.02];
 const WINDOWS = ['1h', '45m', '30m', '20m', '15m', '10m', '5m', '3m', '1m', '0s'];
-const RISKS = [0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.003, 0.005, 0.007, 0.01, 0.013, 0.016, 0.02, 0.03, 0.05, 0.07, 0.1, 0.2, 0.5];
+const RISKS = [
+  0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.003, 0.005, 0.007, 0.01, 0.013, 0.016, 0.02, 0.03, 0.05, 0.07, 0.1, 0.2, 0.5,
+];
 
 type Params = Record<string, unknown>;
 

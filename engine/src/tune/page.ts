@@ -60,11 +60,21 @@ function laterSection({ later, service }: Tuning, results: Record<string, RunRes
       ],
     ];
   });
-  const head = ['', 'Replica-hours', 'Change', 'Overloaded', 'Dropped', ...(cost === null ? [] : ['Cost']), ...(latency ? ['p99 latency'] : [])];
+  const head = [
+    '',
+    'Replica-hours',
+    'Change',
+    'Overloaded',
+    'Dropped',
+    ...(cost === null ? [] : ['Cost']),
+    ...(latency ? ['p99 latency'] : []),
+  ];
   const charts = ROWS.slice(0, 2).flatMap(([key, label]) => {
     const { summary } = results[key];
     const services = summary.services.filter(({ name }) => name === service);
-    const [load] = runPage({ ...results[key], summary: { ...summary, services } }).sections.flatMap(({ charts = [] }) => charts);
+    const [load] = runPage({ ...results[key], summary: { ...summary, services } }).sections.flatMap(
+      ({ charts = [] }) => charts,
+    );
     return load ? [{ ...load, title: `${label}: demand and ready capacity` }] : [];
   });
   return { title: 'On the later part, which the search did not see', table: { head, rows }, charts };
@@ -72,7 +82,10 @@ function laterSection({ later, service }: Tuning, results: Record<string, RunRes
 
 function searchSection({ earlier, frontier, trials, maxOverload }: Tuning): Section {
   const { present, tuned } = earlier;
-  const describe = ({ settings }: Tried) => Object.entries(settings).map(([key, value]) => `${key.replace('scaler.', '')} ${value}`).join(', ');
+  const describe = ({ settings }: Tried) =>
+    Object.entries(settings)
+      .map(([key, value]) => `${key.replace('scaler.', '')} ${value}`)
+      .join(', ');
   // Bisection passes through settings so far off that they would squash the rest into a corner.
   const mostOverload = Math.max(5 * maxOverload, 0.01, 1.2 * present.overloadedShare, 1.2 * tuned.overloadedShare);
   const mostCost = 2 * Math.max(present.replicaHours, tuned.replicaHours);
@@ -93,10 +106,14 @@ function searchSection({ earlier, frontier, trials, maxOverload }: Tuning): Sect
     ],
     xLimits: [{ name: 'Limit', value: 100 * maxOverload }],
   };
-  const figures = ({ replicaHours, overloadedShare }: Tried) => `${formatNumber(replicaHours)} replica-hours, ${formatShare(overloadedShare)} overloaded`;
+  const figures = ({ replicaHours, overloadedShare }: Tried) =>
+    `${formatNumber(replicaHours)} replica-hours, ${formatShare(overloadedShare)} overloaded`;
   return {
     title: 'On the earlier part',
-    facts: [['Present settings', figures(present)], ['Tuned settings', figures(tuned)]],
+    facts: [
+      ['Present settings', figures(present)],
+      ['Tuned settings', figures(tuned)],
+    ],
     charts: [chart],
   };
 }

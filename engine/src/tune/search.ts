@@ -40,10 +40,15 @@ export async function search(
   const openLane = (rest: number[]): Lane => {
     untried.delete(rest.join());
     const lane = { rest, kept: -1, missed: length };
-    for (const { point: [position, ...tried], overload } of trials) {
-      if (overload > limit && tried.every((at, axis) => at <= rest[axis])) lane.missed = Math.min(lane.missed, position);
+    for (const {
+      point: [position, ...tried],
+      overload,
+    } of trials) {
+      if (overload > limit && tried.every((at, axis) => at <= rest[axis]))
+        lane.missed = Math.min(lane.missed, position);
       // One short of what a riskier lane kept, so that this lane gets a cost of its own.
-      if (overload <= limit && tried.every((at, axis) => at >= rest[axis])) lane.kept = Math.max(lane.kept, position - 1);
+      if (overload <= limit && tried.every((at, axis) => at >= rest[axis]))
+        lane.kept = Math.max(lane.kept, position - 1);
     }
     lane.kept = Math.min(lane.kept, Math.max(-1, lane.missed - 2));
     return lane;
@@ -61,7 +66,10 @@ export async function search(
       if (untried.size === 0) break;
       const [, ...centre] = bestOf(trials, limit).point;
       const distance = (rest: number[]) => Math.hypot(...rest.map((at, axis) => at - centre[axis]));
-      lanes = [...untried.values()].sort((a, b) => distance(a) - distance(b)).slice(0, LANES_AT_A_TIME).map(openLane);
+      lanes = [...untried.values()]
+        .sort((a, b) => distance(a) - distance(b))
+        .slice(0, LANES_AT_A_TIME)
+        .map(openLane);
       continue;
     }
     const points = lanes.map(({ rest, kept, missed }) => [(kept + missed) >> 1, ...rest]);

@@ -1,6 +1,22 @@
 import { InputError, SECOND_MS, suggest } from '@cloudtick/kernel';
-import { behaviorOf, CONTROLLER_DEFAULTS, type HpaParams, isFrozenBySaturation, loadMetric, metricsOf, signalOf } from '@cloudtick/scaler';
-import { demandKey, formatDuration, ownKeys, policyNamed, roundUp, type ScenarioSource, scalerBlock } from '@cloudtick/scenario';
+import {
+  behaviorOf,
+  CONTROLLER_DEFAULTS,
+  type HpaParams,
+  isFrozenBySaturation,
+  loadMetric,
+  metricsOf,
+  signalOf,
+} from '@cloudtick/scaler';
+import {
+  demandKey,
+  formatDuration,
+  ownKeys,
+  policyNamed,
+  roundUp,
+  type ScenarioSource,
+  scalerBlock,
+} from '@cloudtick/scenario';
 import { type PrepareOptions, prepareRun } from '../prepare/prepare.ts';
 import { AXES, minimumAxis, type Setting } from './axes.ts';
 
@@ -18,18 +34,34 @@ export async function readSubject(source: ScenarioSource, name: string | undefin
   const names = scenario.services.map((service) => service.name);
   if (names.length === 0) throw new InputError(source.name, 'has no service to tune');
   if (name === undefined && names.length > 1) {
-    throw new InputError(source.name, 'has several services', `Choose one with --service: ${names.slice(0, 20).join(', ')}.`);
+    throw new InputError(
+      source.name,
+      'has several services',
+      `Choose one with --service: ${names.slice(0, 20).join(', ')}.`,
+    );
   }
   const index = name === undefined ? 0 : names.indexOf(name);
   if (index < 0) throw new InputError('--service', `"${name}" is not known`, suggest(String(name), names));
   const service = scenario.services[index];
   const { policy } = service.scaler;
   const params = policyNamed(run.catalog.scalers, policy).params.parse(ownKeys(service.scaler, scalerBlock));
-  return { run, source, index, service, policy, params, target: targets[index], demand: run.setup.series[demandKey(index)] };
+  return {
+    run,
+    source,
+    index,
+    service,
+    policy,
+    params,
+    target: targets[index],
+    demand: run.setup.series[demandKey(index)],
+  };
 }
 
 export function withSetting({ index }: Subject, source: ScenarioSource, setting: Setting): ScenarioSource {
-  return Object.entries(setting).reduce((each, [key, value]) => each.with(`services.${index}.${key}`, value, 'tune'), source);
+  return Object.entries(setting).reduce(
+    (each, [key, value]) => each.with(`services.${index}.${key}`, value, 'tune'),
+    source,
+  );
 }
 
 /** What to vary, and what to change in every trial. Bounds that the scenario itself states are never widened. */
@@ -37,11 +69,18 @@ export function planSearch(subject: Subject, splitMs: number, maxOverload: numbe
   const { source, index, policy, params, target, demand } = subject;
   if (!Object.hasOwn(AXES, policy)) {
     const choices = `Choose one of these with --scaler: ${Object.keys(AXES).join(', ')}.`;
-    throw source.error(['services', index, 'scaler', 'policy'], `"${policy}" has no settings that can be searched`, choices);
+    throw source.error(
+      ['services', index, 'scaler', 'policy'],
+      `"${policy}" has no settings that can be searched`,
+      choices,
+    );
   }
   const isStated = (bound: string) => source.has(['services', index, 'replicas', bound]);
   const beyond = beyondMaximum(subject, splitMs);
-  const max = beyond.share > maxOverload / 2 && !isStated('max') ? roundUp((HEADROOM * beyond.peak) / target.capacity) : target.max;
+  const max =
+    beyond.share > maxOverload / 2 && !isStated('max')
+      ? roundUp((HEADROOM * beyond.peak) / target.capacity)
+      : target.max;
   const least = isStated('min') ? target.min : Math.min(target.min, LEAST_AVAILABLE);
   const minimums = minimumAxis(demand, splitMs, target.capacity, least, max);
   const own = AXES[policy](params, subject).filter((axis) => axis.length > 0);
@@ -56,7 +95,9 @@ export function planSearch(subject: Subject, splitMs: number, maxOverload: numbe
 
 export function isFrozen(subject: Subject): boolean {
   const params: HpaParams = subject.params;
-  return hasHpaMetrics(subject) && metricsOf(params, subject).some((metric) => isFrozenBySaturation(metric, params, subject));
+  return (
+    hasHpaMetrics(subject) && metricsOf(params, subject).some((metric) => isFrozenBySaturation(metric, params, subject))
+  );
 }
 
 /** What `keys` stand at, including those that a manifest gives in its own way. */
@@ -66,10 +107,15 @@ export function presentValues(subject: Subject, keys: string[]): Setting {
     const metrics = metricsOf(subject.params, subject);
     const { metric, type, target } = metrics[loadMetric(metrics)];
     const seconds = behaviorOf(subject.params)?.scaleDown?.stabilizationWindowSeconds;
-    implied['scaler.target'] = Number((target / (type === 'Utilization' ? 100 : signalOf(subject, metric).full)).toPrecision(3));
-    implied['scaler.scaleDownWindow'] = formatDuration(seconds === undefined ? CONTROLLER_DEFAULTS.downscaleWindowMs : seconds * SECOND_MS);
+    implied['scaler.target'] = Number(
+      (target / (type === 'Utilization' ? 100 : signalOf(subject, metric).full)).toPrecision(3),
+    );
+    implied['scaler.scaleDownWindow'] = formatDuration(
+      seconds === undefined ? CONTROLLER_DEFAULTS.downscaleWindowMs : seconds * SECOND_MS,
+    );
   }
-  const written = (key: string) => key.split('.').reduce((node, part) => Object(node)[part], subject.service as unknown);
+  const written = (key: string) =>
+    key.split('.').reduce((node, part) => Object(node)[part], subject.service as unknown);
   return Object.fromEntries(keys.map((key) => [key, (written(key) as string | number | undefined) ?? implied[key]]));
 }
 

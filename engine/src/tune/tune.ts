@@ -6,7 +6,6 @@ import {
   type Page,
   REPORT_FILE,
   renderHtml,
-  type ServiceSummary,
   SUMMARY_FILE,
   writeFolder,
 } from '@cloudtick/results';
@@ -19,7 +18,7 @@ import type { Setting } from './axes.ts';
 import { tuningPage } from './page.ts';
 import { bestOf, frontierOf, search } from './search.ts';
 import { isFrozen, planSearch, presentValues, readSubject, type Subject, withSetting } from './subject.ts';
-import type { Tried, Tuning } from './tuning.ts';
+import type { ServiceSummary, Tried, Tuning } from './tuning.ts';
 
 export const MANIFEST_FILE = 'tuned-hpa.yaml';
 
@@ -49,7 +48,8 @@ type Plan = ReturnType<typeof planSearch> & { splitMs: number; maxOverload: numb
 /** Searches a scaler's settings on the earlier part of the data, and reports them on the later part. */
 export async function tune(scenario: ScenarioSource, options: TuneOptions = {}): Promise<TuneResult> {
   const { maxOverload = 0.01, trials: budget = 200, split = 0.7, out, catalog, cache = new FileCache() } = options;
-  if (!(maxOverload >= 0 && maxOverload < 1)) throw new InputError('--max-overload', 'is a share below 1, so write 1% as 0.01');
+  if (!(maxOverload >= 0 && maxOverload < 1))
+    throw new InputError('--max-overload', 'is a share below 1, so write 1% as 0.01');
   if (!(split >= 0.1 && split <= 0.95)) throw new InputError('--split', 'is a share from 0.1 to 0.95');
   if (!(Number.isInteger(budget) && budget >= 1)) throw new InputError('--trials', 'is a whole number above 0');
   if (out !== undefined) await checkFolder(out, [SUMMARY_FILE, REPORT_FILE, MANIFEST_FILE]);
@@ -61,7 +61,7 @@ export async function tune(scenario: ScenarioSource, options: TuneOptions = {}):
     subject = await read(withSetting(subject, scenario, { 'scaler.policy': 'hpa' }));
   }
   const fromMs = subject.run.setup.spec.scenario.measureFrom;
-  const splitMs = fromMs + Math.ceil(split * (subject.target.endMs - fromMs) / SECOND_MS) * SECOND_MS;
+  const splitMs = fromMs + Math.ceil((split * (subject.target.endMs - fromMs)) / SECOND_MS) * SECOND_MS;
   if (splitMs >= subject.target.endMs) throw new InputError(scenario.name, 'is too short to split in two');
   const plan = { ...planSearch(subject, splitMs, maxOverload), splitMs, maxOverload, budget };
 
@@ -74,7 +74,9 @@ export async function tune(scenario: ScenarioSource, options: TuneOptions = {}):
 
   const { settings } = earlier.tuned;
   const tuned = await read(withSetting(subject, subject.source, settings));
-  const figures = Object.fromEntries(Object.entries(later).map(([name, { summary }]) => [name, summary.services[subject.index]]));
+  const figures = Object.fromEntries(
+    Object.entries(later).map(([name, { summary }]) => [name, summary.services[subject.index]]),
+  );
   const { frontier, trials, ...searched } = earlier;
   const summary: Tuning = {
     formatVersion: FORMAT_VERSION,
@@ -86,11 +88,14 @@ export async function tune(scenario: ScenarioSource, options: TuneOptions = {}):
     settings,
     present: presentValues(subject, Object.keys(settings)),
     earlier: { ...searched, keepsLimit: earlier.tuned.overloadedShare <= maxOverload },
-    later: { ...(figures as Omit<Tuning['later'], 'keepsLimit'>), keepsLimit: figures.tuned.overloadedShare <= maxOverload },
+    later: {
+      ...(figures as Omit<Tuning['later'], 'keepsLimit'>),
+      keepsLimit: figures.tuned.overloadedShare <= maxOverload,
+    },
     warnings: warningsOf(subject, plan, earlier.tuned, figures.tuned),
     frontier,
     trials,
-    ...(await tuned.run.describe()).provenance,
+    ...(await subject.run.describe()).provenance,
   };
   const manifest = subject.policy === 'hpa' ? await manifestOf(tuned) : undefined;
   const page = tuningPage(summary, later);
@@ -120,12 +125,23 @@ async function searchEarlier(runner: Runner, subject: Subject, { axes, always, s
   };
   const [present] = await tryOut([{}]);
   const trials: (typeof present)[] = [];
-  await search(axes.map(({ length }) => length), maxOverload, budget, async (points) => {
-    const outcomes = await tryOut(points.map((point) => Object.assign({}, ...point.map((at, axis) => axes[axis][at]), always)));
-    trials.push(...outcomes);
-    return outcomes;
+  await search(
+    axes.map(({ length }) => length),
+    maxOverload,
+    budget,
+    async (points) => {
+      const outcomes = await tryOut(
+        points.map((point) => Object.assign({}, ...point.map((at, axis) => axes[axis][at]), always)),
+      );
+      trials.push(...outcomes);
+      return outcomes;
+    },
+  );
+  const tried = ({ settings, cost, overload }: typeof present): Tried => ({
+    settings,
+    replicaHours: cost,
+    overloadedShare: overload,
   });
-  const tried = ({ settings, cost, overload }: typeof present): Tried => ({ settings, replicaHours: cost, overloadedShare: overload });
   return {
     present: tried(present),
     tuned: tried(bestOf(isFrozen(subject) ? trials : [present, ...trials], maxOverload)),
@@ -135,7 +151,12 @@ async function searchEarlier(runner: Runner, subject: Subject, { axes, always, s
 }
 
 /** Each runs from the start, so that it comes to the later part with its history. */
-async function reportLater(runner: Runner, subject: Subject, { always, least, splitMs, maxOverload }: Plan, settings: Setting) {
+async function reportLater(
+  runner: Runner,
+  subject: Subject,
+  { always, least, splitMs, maxOverload }: Plan,
+  settings: Setting,
+) {
   const source = subject.source.with('measureFrom', formatDuration(splitMs), 'tune');
   const { manifest } = subject.service.scaler;
   const under = (scaler: object) =>
@@ -156,7 +177,12 @@ async function reportLater(runner: Runner, subject: Subject, { always, least, sp
   return Object.fromEntries(Object.keys(sources).map((name, at) => [name, results[at]]));
 }
 
-function warningsOf(subject: Subject, { maxOverload, isCappedByMaximum }: Plan, earlier: Tried, later: ServiceSummary): string[] {
+function warningsOf(
+  subject: Subject,
+  { maxOverload, isCappedByMaximum }: Plan,
+  earlier: Tried,
+  later: ServiceSummary,
+): string[] {
   const { demand, target } = subject;
   const limit = formatShare(maxOverload);
   return [
@@ -167,12 +193,17 @@ function warningsOf(subject: Subject, { maxOverload, isCappedByMaximum }: Plan, 
       `The later part misses the limit: ${formatShare(later.overloadedShare)} is overloaded, against ${limit}. For a margin, tune to a lower limit.`,
     demand.stepMs > target.startupMs &&
       `The samples are ${formatDuration(demand.stepMs)} apart, which is coarser than the start-up time of ${formatDuration(target.startupMs)}. They hide bursts, so real overload may be higher. Export the data at a finer step.`,
-    isFrozen(subject) && 'The present target is frozen by saturation: replicas at their limit still look within tolerance, so it never scales up.',
+    isFrozen(subject) &&
+      'The present target is frozen by saturation: replicas at their limit still look within tolerance, so it never scales up.',
   ].filter((warning) => warning !== false);
 }
 
 async function manifestOf(tuned: Subject): Promise<string> {
   const { scaler, name } = tuned.service;
-  const { hpa, workload } = writeHpa(tuned.params, tuned, scaler.manifest ? await readManifest(scaler.manifest, name) : undefined);
+  const { hpa, workload } = writeHpa(
+    tuned.params,
+    tuned,
+    scaler.manifest ? await readManifest(scaler.manifest, name) : undefined,
+  );
   return workload ? `${workload}---\n${hpa}` : hpa;
 }

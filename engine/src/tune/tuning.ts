@@ -1,5 +1,7 @@
-import type { Provenance, ServiceSummary } from '@cloudtick/results';
+import type { Provenance, Summary } from '@cloudtick/results';
 import type { Setting } from './axes.ts';
+
+export type ServiceSummary = Summary['services'][number];
 
 export interface Tried {
   settings: Setting;
