@@ -82,7 +82,8 @@ export async function fileTable(file: Table): Promise<InstanceTable> {
   const times = ['submit_time', 'instance_start_time', 'instance_end_time'].map((name) => numeric(name, 'time'));
   const columns = {
     job: linked(jobOf, 'dependencies', () => ''),
-    task: linked(taskOf, 'task_dependencies', jobOf),
+    // Where tasks name their parents, their ids hold across jobs.
+    task: linked(taskOf, 'task_dependencies', file.has('task_dependencies') ? () => '' : jobOf),
     instance: keep((cells) => instances.codeOf('-', `${jobOf(cells)}\n${taskOf(cells)}\n${instanceOf(cells)}`)),
     jobType: labelled('job_type'),
     taskType: labelled('task_type'),

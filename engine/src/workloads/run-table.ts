@@ -164,7 +164,8 @@ function jobsAndTasks(workloads: Workload[], log: Instances): Pick<InstanceTable
     for (let edge = 0; dependencies && edge < dependencies.count; edge++) {
       const child = first + dependencies.child[edge];
       const parent = first + dependencies.parent[edge];
-      if (jobOf[child] === jobOf[parent]) addParent(task.parents, child, parent);
+      // Only in a generated workload does a link between jobs hold for all their tasks.
+      if (jobOf[child] === jobOf[parent] || (tasks.job && !tasks.lagMs)) addParent(task.parents, child, parent);
       else addParent(job.parents, jobOf[child], jobOf[parent]);
     }
   }

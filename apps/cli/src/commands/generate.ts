@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import { startDatabase } from '@cloudtick/workload/database';
 import { type Command, Option } from 'commander';
 import { interruption } from '../interrupt.ts';
 import { type ReadingFlags, readingFrom, repeatable, wholeNumber, withReading } from '../options.ts';
@@ -60,7 +59,6 @@ export function addGenerate(program: Command): void {
 }
 
 async function generate(file: string | undefined, flags: GenerateFlags): Promise<void> {
-  await startDatabase();
   const { ScenarioSource } = await import('@cloudtick/scenario');
   const { checkFolder, renderText } = await import('@cloudtick/results');
   const { generateFile, writeReport } = await import('@cloudtick/engine/workloads');

@@ -18,14 +18,3 @@ export function drawWithin([low, high]: readonly [number, number], unit: number,
   const step = low % unit === 0 && high % unit === 0 ? unit : 1;
   return step * random.integer(low / step, high / step);
 }
-
-/** Shuffles in place. */
-export function shuffle<Values extends Int32Array | Float64Array>(values: Values, random: Random): Values {
-  for (let last = values.length - 1; last > 0; last--) {
-    const other = random.integer(0, last);
-    const value = values[last];
-    values[last] = values[other];
-    values[other] = value;
-  }
-  return values;
-}

@@ -4,7 +4,6 @@ import type { GenerateOptions } from '@cloudtick/scenario';
 import { longestPaths } from '../jobs/graph.ts';
 import { emptyTasks, type Workload } from '../jobs/workload.ts';
 import { drawArrivals, fitRhythm, rhythmOf } from './arrivals.ts';
-import { shuffle } from './draws.ts';
 import { link, noEdges } from './edges.ts';
 
 /** A cell holds from this many tasks to twice as many: too many to give away any one row. */
@@ -131,7 +130,7 @@ function drawTasks(source: Tasks, count: number, resolutionMs: number, random: R
     first = end;
   }
   const order = new Int32Array(count).map((_, row) => row);
-  return pickRows(tasks, shuffle(order, random));
+  return pickRows(tasks, random.shuffle(order));
 }
 
 /** Halves `rows` again and again, by each attribute in turn that varies among them. */
@@ -156,5 +155,5 @@ function drawFrom(sorted: Float64Array, count: number, smooth: boolean, random: 
     const below = sorted[Math.floor(at)];
     return below + (at % 1) * (sorted[Math.ceil(at)] - below);
   });
-  return shuffle(values, random);
+  return random.shuffle(values);
 }

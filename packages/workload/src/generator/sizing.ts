@@ -35,9 +35,10 @@ export function datacenterFor(workload: Workload): { hosts: object[]; vms: objec
 
     const changes = new Float64Array(BUCKETS + 1);
     const change = (timeMs: number, amount: number) => {
-      const late = (timeMs / bucketMs) % 1;
-      changes[Math.floor(timeMs / bucketMs)] += amount * (1 - late);
-      changes[Math.floor(timeMs / bucketMs) + 1] += amount * late;
+      const bucket = Math.floor(timeMs / bucketMs);
+      const late = timeMs / bucketMs - bucket;
+      changes[bucket] += amount * (1 - late);
+      changes[bucket + 1] += amount * late;
     };
     for (let row = 0; row < tasks.count; row++) {
       const amount = amounts[row] * (tasks.instances?.[row] ?? 1);

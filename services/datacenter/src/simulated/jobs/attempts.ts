@@ -177,8 +177,10 @@ export class Attempts {
   private load({ node, parts, cpuMillis: whole }: Request, cpuMillis: number, slope: number): void {
     const meter = this.world.meter as HostMeter;
     if (parts === undefined) meter.load(node, cpuMillis, slope);
-    for (const { node: partNode, amounts } of parts ?? []) {
-      meter.load(partNode, (cpuMillis * amounts.cpuMillis) / whole, (slope * amounts.cpuMillis) / whole);
+    else {
+      for (const { node: partNode, amounts } of parts) {
+        meter.load(partNode, (cpuMillis * amounts.cpuMillis) / whole, (slope * amounts.cpuMillis) / whole);
+      }
     }
   }
 }

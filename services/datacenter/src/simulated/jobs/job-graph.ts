@@ -1,6 +1,6 @@
-import { type State, withRoom } from '@cloudtick/kernel';
+import { type State, unboxed, withRoom } from '@cloudtick/kernel';
 import type { Tasks } from '@cloudtick/protocol';
-import type { Request } from '../requests.ts';
+import { NOT_YET, type Request } from '../requests.ts';
 import { FAILED, PARENT_FAILED, PARENT_LOST, type Setback, type Tally } from './tally.ts';
 
 /** How a task ended. A fate above OPEN is 1 more than the time when it completed. */
@@ -11,24 +11,28 @@ enum Fate {
 }
 
 interface LiveJob {
+  id: number;
   submitMs: number;
-  /** When its first task was free of parents, and when its first instance started; NaN until then. */
+  /** When its first task was free of parents, and when its first instance started; NOT_YET until then. */
   readyMs: number;
   startMs: number;
   tasksLeft: number;
-  setback?: Setback;
+  setback: Setback | undefined;
 }
 
-interface LiveTask {
-  job: number;
+export interface LiveTask {
+  row: number;
+  job: LiveJob;
   /** The request that stands for all its instances while it waits for parents. */
   request: Request;
+  /** The rows of the tasks that wait for it. */
+  children: number[] | undefined;
   parentsLeft: number;
   /** How long after its last parent it may start, and when that is by those that have ended. */
   lagMs: number;
   freeMs: number;
   instancesLeft: number;
-  setback?: Setback;
+  setback: Setback | undefined;
 }
 
 /** What the graph asks for when a task's parents have ended. */
@@ -53,110 +57,118 @@ export class JobGraph {
       fate: new Float64Array(0),
       jobs: new Map<number, LiveJob>(),
       tasks: new Map<number, LiveTask>(),
-      children: new Map<number, number[]>(),
+      /** The children of tasks that have yet to arrive. */
+      early: new Map<number, number[]>(),
     }));
   }
 
-  has(task: number): boolean {
+  /** The task that a request is an instance of, unless it is a job all by itself. */
+  taskOf({ owner }: Request): LiveTask | undefined {
     const { tasks } = this.graph;
-    return tasks.size > 0 && tasks.has(task);
+    return tasks.size > 0 ? tasks.get(owner) : undefined;
   }
 
-  /** Workload row `task`, which is row `row` of `table`, has arrived. */
-  add(task: number, request: Request, table: Tasks, row: number, parents: number[], nowMs: number): void {
-    const { jobs, tasks, children, fate } = this.graph;
-    const job = table.job?.[row] ?? task;
-    if (!jobs.has(job)) {
-      const tasksLeft = table.jobTasks?.[row] ?? 1;
-      jobs.set(job, { submitMs: nowMs, readyMs: Number.NaN, startMs: Number.NaN, tasksLeft, setback: undefined });
-      this.tally.submitted();
-    }
-    const instancesLeft = table.instances?.[row] ?? 1;
-    const lagMs = table.lagMs?.[row] ?? 0;
-    const live: LiveTask = { job, request, parentsLeft: 0, lagMs, freeMs: 0, instancesLeft, setback: undefined };
+  /** The request's task, which is row `row` of `table`, has arrived. */
+  add(request: Request, table: Tasks, row: number, parents: number[], nowMs: number): void {
+    const { graph } = this;
+    const { tasks, early } = graph;
+    const task = request.owner;
+    const live: LiveTask = {
+      row: task,
+      job: this.jobFor(table.job?.[row] ?? task, table.jobTasks?.[row] ?? 1, nowMs),
+      request,
+      children: early.get(task),
+      parentsLeft: 0,
+      lagMs: table.lagMs?.[row] ?? 0,
+      freeMs: 0,
+      instancesLeft: table.instances?.[row] ?? 1,
+      setback: undefined,
+    };
+    if (live.children) early.delete(task);
     tasks.set(task, live);
+    graph.fate = withRoom(graph.fate, task + 1);
     for (const parent of parents) {
-      if (fate[parent]) inherit(live, fate[parent]);
+      if (parent < task && graph.fate[parent] !== Fate.OPEN) inherit(live, graph.fate[parent]);
       else {
         live.parentsLeft++;
-        const siblings = children.get(parent);
-        if (siblings) siblings.push(task);
-        else children.set(parent, [task]);
+        this.childrenOf(parent).push(task);
       }
     }
-    if (live.parentsLeft === 0 && !this.release(live, nowMs)) this.end(task, nowMs);
+    if (live.parentsLeft === 0) this.resume(live, nowMs);
   }
 
-  /** The task has waited out its lag. */
-  resume(task: number, nowMs: number): void {
-    if (!this.release(this.task(task), nowMs)) this.end(task, nowMs);
+  /** The task no longer waits for parents, or has waited out its lag. */
+  resume(task: LiveTask, nowMs: number): void {
+    if (!this.release(task, nowMs)) this.end(task, nowMs);
   }
 
-  /** How many instances the request of a task that has not been launched stands for. */
-  instancesOf(task: number): number {
-    return this.task(task).instancesLeft;
-  }
-
-  instanceStarted(task: number, nowMs: number): void {
-    const job = this.jobOf(this.task(task));
-    if (!Number.isNaN(job.startMs)) return;
-    job.startMs = nowMs;
+  instanceStarted({ job }: LiveTask, nowMs: number): void {
+    if (job.startMs !== NOT_YET) return;
+    job.startMs = unboxed(nowMs);
     this.tally.started(nowMs - job.submitMs, job.readyMs - job.submitMs);
   }
 
-  instanceEnded(task: number, nowMs: number, setback?: Setback): void {
-    const live = this.task(task);
-    live.setback ??= setback;
-    if (--live.instancesLeft === 0) this.end(task, nowMs);
+  instanceEnded(task: LiveTask, nowMs: number, setback?: Setback): void {
+    task.setback ??= setback;
+    if (--task.instancesLeft === 0) this.end(task, nowMs);
+  }
+
+  private jobFor(id: number, tasksLeft: number, nowMs: number): LiveJob {
+    const { jobs } = this.graph;
+    const known = jobs.get(id);
+    if (known) return known;
+    const job = { id, submitMs: unboxed(nowMs), readyMs: NOT_YET, startMs: NOT_YET, tasksLeft, setback: undefined };
+    jobs.set(id, job);
+    this.tally.submitted();
+    return job;
+  }
+
+  private childrenOf(parent: number): number[] {
+    const { tasks, early } = this.graph;
+    const live = tasks.get(parent);
+    const children = (live ? live.children : early.get(parent)) ?? [];
+    if (live) live.children = children;
+    else early.set(parent, children);
+    return children;
   }
 
   /** False if the task ends here without running. */
-  private release(live: LiveTask, nowMs: number): boolean {
-    if (live.freeMs > nowMs && !live.setback) {
-      this.launcher.holdUntil(live.request, live.freeMs);
+  private release(task: LiveTask, nowMs: number): boolean {
+    const { job, request } = task;
+    if (task.freeMs > nowMs && !task.setback) {
+      this.launcher.holdUntil(request, task.freeMs);
       return true;
     }
-    const job = this.jobOf(live);
-    if (Number.isNaN(job.readyMs) && !live.setback) job.readyMs = nowMs;
-    live.setback ??= this.launcher.launch(live.request, live.instancesLeft);
-    if (live.setback) this.launcher.abandon(live.request, live.instancesLeft);
-    return !live.setback;
+    if (job.readyMs === NOT_YET && !task.setback) job.readyMs = unboxed(nowMs);
+    task.setback ??= this.launcher.launch(request, task.instancesLeft);
+    if (task.setback) this.launcher.abandon(request, task.instancesLeft);
+    return !task.setback;
   }
 
   /** A loss passes down to all descendants, by a list because a chain may be deeper than the stack. */
-  private end(first: number, nowMs: number): void {
-    const { graph } = this;
+  private end(first: LiveTask, nowMs: number): void {
+    const { tasks, fate } = this.graph;
     const ending = [first];
-    for (const task of ending) {
-      const live = this.task(task);
-      graph.tasks.delete(task);
-      graph.fate = withRoom(graph.fate, task + 1);
-      graph.fate[task] = fateOf(live, nowMs);
-      this.leaveJob(live, nowMs);
-      for (const child of graph.children.get(task) ?? []) {
-        const waiting = this.task(child);
-        inherit(waiting, graph.fate[task]);
-        if (--waiting.parentsLeft === 0 && !this.release(waiting, nowMs)) ending.push(child);
+    for (let at = 0; at < ending.length; at++) {
+      const task = ending[at];
+      tasks.delete(task.row);
+      fate[task.row] = fateOf(task, nowMs);
+      this.leaveJob(task, nowMs);
+      if (task.children === undefined) continue;
+      for (const row of task.children) {
+        const child = tasks.get(row) as LiveTask;
+        inherit(child, fate[task.row]);
+        if (--child.parentsLeft === 0 && !this.release(child, nowMs)) ending.push(child);
       }
-      graph.children.delete(task);
     }
   }
 
-  private leaveJob(live: LiveTask, nowMs: number): void {
-    const job = this.jobOf(live);
-    job.setback ??= live.setback;
+  private leaveJob({ job, setback }: LiveTask, nowMs: number): void {
+    job.setback ??= setback;
     if (--job.tasksLeft > 0) return;
-    this.graph.jobs.delete(live.job);
-    if (job.setback) this.tally.lost(job.setback, !Number.isNaN(job.startMs));
+    this.graph.jobs.delete(job.id);
+    if (job.setback) this.tally.lost(job.setback, job.startMs !== NOT_YET);
     else this.tally.completed(job.submitMs, job.startMs, nowMs);
-  }
-
-  private task(task: number): LiveTask {
-    return this.graph.tasks.get(task) as LiveTask;
-  }
-
-  private jobOf(live: LiveTask): LiveJob {
-    return this.graph.jobs.get(live.job) as LiveJob;
   }
 }
 
@@ -167,6 +179,6 @@ function fateOf({ setback }: LiveTask, nowMs: number): number {
 }
 
 function inherit(child: LiveTask, parentFate: number): void {
-  if (parentFate > Fate.OPEN) child.freeMs = Math.max(child.freeMs, parentFate - 1 + child.lagMs);
+  if (parentFate > Fate.OPEN) child.freeMs = unboxed(Math.max(child.freeMs, parentFate - 1 + child.lagMs));
   else child.setback ??= parentFate === Fate.FAILED ? PARENT_FAILED : PARENT_LOST;
 }

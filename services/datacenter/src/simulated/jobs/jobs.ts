@@ -9,7 +9,7 @@ import { Event, type World } from '../world.ts';
 import { Attempts, type Timetable } from './attempts.ts';
 import { InstanceLog } from './instance-log.ts';
 import { Intake } from './intake.ts';
-import { JobGraph, type Launcher } from './job-graph.ts';
+import { JobGraph, type Launcher, type LiveTask } from './job-graph.ts';
 import { type Setback, Tally, TOO_BIG, TURNED_AWAY } from './tally.ts';
 import { hasTraits, readTraits } from './traits.ts';
 
@@ -139,7 +139,8 @@ export class Jobs implements Tenant, Launcher, Timetable {
     if (request.firstStartMs !== NOT_YET) return;
     const { nowMs } = this.world.clock;
     request.firstStartMs = unboxed(nowMs);
-    if (this.graph.has(request.owner)) this.graph.instanceStarted(request.owner, nowMs);
+    const task = this.graph.taskOf(request);
+    if (task !== undefined) this.graph.instanceStarted(task, nowMs);
     else this.tally.started(nowMs - request.submitMs, 0);
   };
 
@@ -183,12 +184,13 @@ export class Jobs implements Tenant, Launcher, Timetable {
   finish(endMs: number): Track[] {
     const { log, attempts, graph } = this;
     for (const request of log ? this.world.requests.byId : []) {
-      const { phase, owner, instance } = request;
+      const { phase, instance } = request;
       if (phase === Phase.FREE || !isTask(request)) continue;
       const attempt = phase === Phase.RUNNING ? attempts?.of(request) : undefined;
       if (attempt && attempt.startMs >= 0) log?.ran(request, attempt, InstanceStatus.RUNNING);
       else {
-        const instances = phase === Phase.HELD || phase === Phase.LAGGING ? graph.instancesOf(owner) : 1;
+        const instances =
+          phase === Phase.HELD || phase === Phase.LAGGING ? (graph.taskOf(request) as LiveTask).instancesLeft : 1;
         for (let index = 0; index < instances; index++)
           log?.neverRan(request, InstanceStatus.WAITING, instance + index);
       }
@@ -204,7 +206,7 @@ export class Jobs implements Tenant, Launcher, Timetable {
     // A stale event may fall on the same instant as the real one.
     if (request.endMs !== nowMs) return;
     request.endMs = NOT_YET;
-    if (request.phase === Phase.LAGGING) this.graph.resume(request.owner, nowMs);
+    if (request.phase === Phase.LAGGING) this.graph.resume(this.graph.taskOf(request) as LiveTask, nowMs);
     else attempts.due(request);
   }
 
@@ -237,7 +239,7 @@ export class Jobs implements Tenant, Launcher, Timetable {
     if (isTagged) request.tags = this.status.hasTraits ? readTraits(tasks, row) : readTags(tasks, row);
 
     if (batch.dependencies || tasks.job || tasks.instances) {
-      this.graph.add(task, request, tasks, row, this.intake.parents(batch), nowMs);
+      this.graph.add(request, tasks, row, this.intake.parents(batch), nowMs);
       return;
     }
     this.tally.submitted();
@@ -266,10 +268,10 @@ export class Jobs implements Tenant, Launcher, Timetable {
   /** The instance is over for good. */
   readonly retire = (request: Request, setback?: Setback): void => {
     const { requests, clock } = this.world;
-    const task = request.owner;
+    const task = this.graph.taskOf(request);
     const startMs = request.firstStartMs;
     requests.close(request);
-    if (this.graph.has(task)) this.graph.instanceEnded(task, clock.nowMs, setback);
+    if (task !== undefined) this.graph.instanceEnded(task, clock.nowMs, setback);
     else if (setback) this.tally.lost(setback, startMs !== NOT_YET);
     else this.tally.completed(request.submitMs, startMs, clock.nowMs);
   };

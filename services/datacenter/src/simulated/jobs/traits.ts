@@ -18,11 +18,11 @@ export function hasTraits({ cpuShare, profile, failureRate, lagMs }: Tasks): boo
 }
 
 export function readTraits(tasks: Tasks, row: number): Traits {
-  const traits = readTags(tasks, row) as Traits;
-  traits.cpuShare = Math.min(1, tasks.cpuShare?.[row] ?? PLAIN.cpuShare);
-  traits.profile = tasks.profile?.[row] ?? PLAIN.profile;
-  traits.failureRate = tasks.failureRate?.[row] ?? PLAIN.failureRate;
-  return traits;
+  const { priority, user, jobType, pathMs, qos } = readTags(tasks, row);
+  const cpuShare = Math.min(1, tasks.cpuShare?.[row] ?? PLAIN.cpuShare);
+  const profile = tasks.profile?.[row] ?? PLAIN.profile;
+  const failureRate = tasks.failureRate?.[row] ?? PLAIN.failureRate;
+  return { priority, user, jobType, pathMs, qos, cpuShare, profile, failureRate };
 }
 
 export function traitsOf({ tags }: Request): Traits {

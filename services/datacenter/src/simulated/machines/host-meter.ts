@@ -29,6 +29,7 @@ export class HostMeter extends Meter {
   private readonly bends: Timers;
   private readonly hostsOn: Gauge;
   private readonly curves: number[][];
+  private readonly hasPower: boolean;
   private readonly intensity: Series | undefined;
 
   constructor(
@@ -39,6 +40,7 @@ export class HostMeter extends Meter {
     const { datacenters } = spec.scenario;
     super(state, datacenters[shard].hosts, datacenters.length);
     this.curves = this.groups.map(powerCurve);
+    this.hasPower = this.groups.some(({ power }) => power);
     this.intensity = series[carbonKey(shard)];
     this.bends = new Timers(state.part('bends'));
     this.hostsOn = new Gauge(state.part('on'), bucketsFor(datacenters.length));
@@ -67,7 +69,7 @@ export class HostMeter extends Meter {
     total.busySlope += slope;
     if (reading.busyMillis < NOTHING) reading.busyMillis = total.busySlope = 0;
     const host = this.machines.hostOf(node);
-    if (host !== NO_HOST) this.redraw(host, cpuMillis, slope);
+    if (host !== NO_HOST && this.hasPower) this.redraw(host, cpuMillis, slope);
   }
 
   switch(host: number, isOn: boolean): void {

@@ -2,12 +2,15 @@ import { add, fits, type Resources, resources, subtract } from '@cloudtick/capac
 import type { State } from '@cloudtick/kernel';
 import { NodeRole, RequestKind } from '@cloudtick/protocol';
 import { type Datacenter, nodeGroups } from '@cloudtick/scenario';
+import { NODE_AWARE_SCALER } from '@cloudtick/scenario/vms';
 import { isTask, type Request } from '../requests.ts';
 import { Event, type World } from '../world.ts';
 import type { HostMeter } from './host-meter.ts';
 import { Ledger } from './ledger.ts';
-import { capacityOf, holdingsOf, NO_HOST, type Node } from './machines.ts';
+import { capacityOf, NO_HOST, type Node } from './machines.ts';
 import { PowerSwitch } from './power-switch.ts';
+
+const NONE = -1;
 
 /** What tasks and replicas hold on the open nodes of a group, and what waits for such a node. */
 export interface GroupLoad {
@@ -39,12 +42,14 @@ export class Occupancy {
       .map((pool, index) => ({ group: hosts.length + index, shape: capacityOf(pool), pool }))
       .sort((a, b) => Number(a.pool.scaler.policy === 'static') - Number(b.pool.scaler.policy === 'static'));
     this.books = state.keep('books', () => ({
-      /** By node. */
-      residents: [] as Set<Request>[],
+      /** By node, and where each request last stood in its node's list, by id. */
+      residents: [] as Request[][],
+      places: [] as number[],
       /** How many things keep each host closed. */
       closures: new Int32Array(world.machines.hostCount),
-      /** With the group that each counts for. Kept only where there are pools. */
-      waiting: new Map<Request, number>(),
+      /** The group that each request waits for, by id; and, if a scaler looks at them, those requests, oldest first. */
+      awaited: [] as number[],
+      waiting: vms.some(({ scaler }) => scaler.policy === NODE_AWARE_SCALER) ? new Set<Request>() : undefined,
       loads: nodeGroups(datacenter).map(
         ({ count }, group): GroupLoad => ({
           openNodes: vms.length === 0 && group < hosts.length ? count : 0,
@@ -64,9 +69,9 @@ export class Occupancy {
     }));
   }
 
-  residentsOf({ id }: Node): Set<Request> {
+  residentsOf({ id }: Node): Request[] {
     const { residents } = this.books;
-    while (residents.length <= id) residents.push(new Set());
+    while (residents.length <= id) residents.push([]);
     return residents[id];
   }
 
@@ -75,8 +80,12 @@ export class Occupancy {
     const { pools, books } = this;
     this.noteWork();
     if (pools.length === 0) return;
-    const { group } = pools.find(({ shape }) => fits(request, shape)) ?? pools[0];
-    books.waiting.set(request, group);
+    let suited = pools.length - 1;
+    for (let at = suited; at >= 0; at--) if (fits(request, pools[at].shape)) suited = at;
+    const { group } = pools[suited];
+    while (books.awaited.length <= request.id) books.awaited.push(NONE);
+    books.awaited[request.id] = group;
+    books.waiting?.add(request);
     books.loads[group].waiting++;
     books.loads[group].waitingMillis += request.cpuMillis;
   }
@@ -84,41 +93,28 @@ export class Occupancy {
   /** It no longer does, if it did. */
   dequeue(request: Request): void {
     const { books } = this;
-    const group = books.waiting.get(request);
-    if (group === undefined) return;
+    const group = request.id < books.awaited.length ? books.awaited[request.id] : NONE;
+    if (group === NONE) return;
     books.version++;
-    books.waiting.delete(request);
+    books.awaited[request.id] = NONE;
+    books.waiting?.delete(request);
     books.loads[group].waiting--;
     books.loads[group].waitingMillis -= request.cpuMillis;
   }
 
   /** A request has been given its room. Returns when the hosts beneath it are up. */
   enter(request: Request): number {
-    const { machines, clock } = this.world;
-    let upMs = clock.nowMs;
     this.dequeue(request);
-    for (const { node, amounts } of holdingsOf(request)) {
-      this.residentsOf(node).add(request);
-      const host = machines.hostOf(node);
-      if (host !== NO_HOST) upMs = Math.max(upMs, this.power.need(host, clock.nowMs));
-      if (request.kind !== RequestKind.VM) this.count(node, amounts, add);
-    }
     this.countWork(request, 1);
-    return upMs;
+    if (request.parts === undefined) return this.enterNode(request, request.node as Node, request);
+    return request.parts.reduce((upMs, { node, amounts }) => Math.max(upMs, this.enterNode(request, node, amounts)), 0);
   }
 
   /** Call it while the request still holds its room. */
   leave(request: Request): void {
-    const { machines, clock } = this.world;
-    for (const { node, amounts } of holdingsOf(request)) {
-      const residents = this.residentsOf(node);
-      residents.delete(request);
-      if (request.kind !== RequestKind.VM) this.count(node, amounts, subtract);
-      if (residents.size > 0) continue;
-      if (node.id < machines.hostCount) this.power.spare(node.id, clock.nowMs);
-      else if (node.role === NodeRole.CLOSED) this.books.drained.push(node);
-    }
     this.countWork(request, -1);
+    if (request.parts === undefined) this.leaveNode(request, request.node as Node, request);
+    else for (const { node, amounts } of request.parts) this.leaveNode(request, node, amounts);
   }
 
   setRole(node: Node, role: NodeRole): void {
@@ -145,9 +141,31 @@ export class Occupancy {
     if (--this.books.closures[host.id] === 0) this.setRole(host, role);
   }
 
-  private count(node: Node, amounts: Resources, change: typeof add): void {
-    change(this.books.held, amounts);
-    if (node.role === NodeRole.WORKER) change(this.books.loads[node.group].held, amounts);
+  private enterNode(request: Request, node: Node, amounts: Resources): number {
+    const { machines, clock } = this.world;
+    const { places, held, loads } = this.books;
+    while (places.length <= request.id) places.push(NONE);
+    places[request.id] = this.residentsOf(node).push(request) - 1;
+    if (request.kind !== RequestKind.VM) add(held, amounts);
+    if (request.kind !== RequestKind.VM && node.role === NodeRole.WORKER) add(loads[node.group].held, amounts);
+    const host = machines.hostOf(node);
+    return host === NO_HOST ? clock.nowMs : this.power.need(host, clock.nowMs);
+  }
+
+  private leaveNode(request: Request, node: Node, amounts: Resources): void {
+    const { machines, clock } = this.world;
+    const { places, held, loads, drained } = this.books;
+    const residents = this.residentsOf(node);
+    // One that spans nodes has a place on each, of which only one is noted.
+    const place = request.parts === undefined ? places[request.id] : residents.indexOf(request);
+    const last = residents.pop() as Request;
+    if (last !== request) residents[place] = last;
+    places[last.id] = place;
+    if (request.kind !== RequestKind.VM) subtract(held, amounts);
+    if (request.kind !== RequestKind.VM && node.role === NodeRole.WORKER) subtract(loads[node.group].held, amounts);
+    if (residents.length > 0) return;
+    if (node.id < machines.hostCount) this.power.spare(node.id, clock.nowMs);
+    else if (node.role === NodeRole.CLOSED) drained.push(node);
   }
 
   private countWork(request: Request, sign: number): void {

@@ -105,7 +105,7 @@ export class Consolidation implements Tenant {
     const { plan, occupancy, vms } = this;
     const { nodes, hostCount } = this.world.machines;
     const open = nodes.slice(0, hostCount).filter(({ role }) => role === NodeRole.HYPERVISOR);
-    const isEmpty = (host: Node) => occupancy.residentsOf(host).size === 0;
+    const isEmpty = (host: Node) => occupancy.residentsOf(host).length === 0;
     for (const from of this.hostsToEmpty(open.filter((host) => !isEmpty(host)))) {
       for (const room of this.roomsOn(from)) {
         const vm = vms.vmOf(room) as Vm;

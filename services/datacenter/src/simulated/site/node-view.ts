@@ -14,7 +14,7 @@ const MOST_WAITING = 10_000;
 export function nodeView(pools: readonly Pool[], occupancy: Occupancy): NodeView {
   const vms = pools.flatMap(({ books }) => [...books.members]);
   const pods: { vm: number; request: Request; amounts: Resources }[] = [];
-  for (const request of occupancy.books.waiting.keys()) {
+  for (const request of occupancy.books.waiting ?? []) {
     if (pods.push({ vm: -1, request, amounts: request }) === MOST_WAITING) break;
   }
   for (const [vm, { node }] of vms.entries()) {

@@ -8,7 +8,6 @@ import {
   type Track,
 } from '@cloudtick/protocol';
 import type { NodeView } from '@cloudtick/protocol/pools';
-import { NODE_AWARE_SCALER } from '@cloudtick/scenario/vms';
 import type { Tenant } from '../decisions.ts';
 import type { Node } from '../machines/machines.ts';
 import { tidy } from '../machines/meter.ts';
@@ -147,7 +146,7 @@ export class Site implements Tenant {
 
   nodeView(): NodeView | undefined {
     const { pools, occupancy } = this;
-    if (!pools.some(({ config }) => config.scaler.policy === NODE_AWARE_SCALER)) return undefined;
+    if (!occupancy.books.waiting) return undefined;
     if (this.view?.version !== occupancy.books.version) this.view = nodeView(pools, occupancy);
     return this.view;
   }

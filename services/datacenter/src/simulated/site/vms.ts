@@ -66,10 +66,11 @@ export class Vms implements Tenant {
       else if (vm.state === VmState.TERMINATING) this.destroy(vm);
       else this.terminate(vm);
     }
-    for (const node of this.occupancy.books.drained.splice(0)) {
+    const { drained } = this.occupancy.books;
+    for (let node = drained.pop(); node; node = drained.pop()) {
       const vm = index.byNode.get(node.id);
       const isLeaving = vm?.state === VmState.DRAINING || vm?.state === VmState.NOTICED;
-      if (isLeaving && this.occupancy.residentsOf(node).size === 0) this.terminate(vm);
+      if (isLeaving && this.occupancy.residentsOf(node).length === 0) this.terminate(vm);
     }
   }
 

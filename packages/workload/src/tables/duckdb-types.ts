@@ -1,2 +1,0 @@
-// Like duckdb.ts, this is only ever imported dynamically.
-export { DOUBLE, DuckDBDataChunk, INTEGER } from '@duckdb/node-api';
