@@ -27,7 +27,7 @@ export function leastSquares(examples: Examples): LinearModel {
   const ones = new Float64Array(targets.length).fill(1);
   const columns = columnsOf(examples, width, ones);
   const solve = solverFor(columns, (squares) => 1e-9 * squares + 1e-30);
-  return asModel(solve(columns.map((column) => dot(column, targets))));
+  return asModel(solve(dots(columns, targets)));
 }
 
 /**
@@ -51,25 +51,21 @@ export function leastAbsolute(examples: Examples, count: number, penalty: number
   const pulls = new Float64Array(targets.length);
   for (let round = 0, softness = 2; round < rounds; round++, softness *= 0.75) {
     for (let row = 0; row < pulls.length; row++) pulls[row] = Math.max(-softness, Math.min(softness, residuals[row]));
-    const change = solve(columns.map((column, at) => dot(column, pulls) - penalty * softness * weights[at]));
+    const change = solve(dots(columns, pulls).map((pull, at) => pull - penalty * softness * weights[at]));
     // Twice the plain step is the longest that is sure not to diverge.
     const stride = round === 0 ? 1 : 1.8;
-    for (const [at, column] of columns.entries()) {
-      const amount = stride * change[at];
-      weights[at] += amount;
-      for (let row = 0; row < residuals.length; row++) residuals[row] -= amount * column[row];
-    }
+    for (let at = 0; at <= count; at++) weights[at] += stride * change[at];
+    subtractColumns(residuals, columns, change.map((amount) => stride * amount));
   }
   return asModel(weights);
 }
 
 /** The first `count` inputs and a column of ones, each row multiplied by its factor. */
 function columnsOf({ inputs, width }: Examples, count: number, factors: Float64Array): Float64Array[] {
-  const columns = Array.from({ length: count }, (_, at) => {
-    const column = new Float64Array(factors.length);
-    for (let row = 0; row < column.length; row++) column[row] = factors[row] * inputs[row * width + at];
-    return column;
-  });
+  const columns = Array.from({ length: count }, () => new Float64Array(factors.length));
+  for (let row = 0; row < factors.length; row++) {
+    for (let at = 0; at < count; at++) columns[at][row] = factors[row] * inputs[row * width + at];
+  }
   return [...columns, factors];
 }
 
@@ -82,16 +78,17 @@ function solverFor(columns: Float64Array[], penaltyFor: (squares: number) => num
   const size = columns.length;
   const lower = columns.map(() => new Float64Array(size));
   for (let row = 0; row < size; row++) {
+    const products = dots(columns.slice(0, row + 1), columns[row]);
     for (let column = 0; column <= row; column++) {
-      const product = dot(columns[row], columns[column]);
+      const product = products[column];
       let rest = product;
       for (let at = 0; at < column; at++) rest -= lower[row][at] * lower[column][at];
       lower[row][column] =
         column < row ? rest / lower[column][column] : Math.sqrt(Math.max(0, rest) + penaltyFor(product));
     }
   }
-  return (sides: number[]): Float64Array => {
-    const solution = Float64Array.from(sides);
+  return (sides: Float64Array): Float64Array => {
+    const solution = sides.slice();
     for (let row = 0; row < size; row++) {
       for (let at = 0; at < row; at++) solution[row] -= lower[row][at] * solution[at];
       solution[row] /= lower[row][row];
@@ -104,12 +101,34 @@ function solverFor(columns: Float64Array[], penaltyFor: (squares: number) => num
   };
 }
 
-function dot(a: Float64Array, b: Float64Array): number {
-  let even = 0;
-  let odd = a.length % 2 === 1 ? a[a.length - 1] * b[a.length - 1] : 0;
-  for (let at = 1; at < a.length; at += 2) {
-    even += a[at - 1] * b[at - 1];
-    odd += a[at] * b[at];
+/** Each column's dot product with `vector`. Four at a time share its loads, and their sums do not wait for each other. */
+function dots(columns: Float64Array[], vector: Float64Array): Float64Array {
+  const products = new Float64Array(columns.length + 3);
+  for (let at = 0; at < columns.length; at += 4) {
+    const [a, b = a, c = a, d = a] = columns.slice(at, at + 4);
+    let sumA = 0;
+    let sumB = 0;
+    let sumC = 0;
+    let sumD = 0;
+    for (let row = 0; row < vector.length; row++) {
+      const value = vector[row];
+      sumA += a[row] * value;
+      sumB += b[row] * value;
+      sumC += c[row] * value;
+      sumD += d[row] * value;
+    }
+    products.set([sumA, sumB, sumC, sumD], at);
   }
-  return even + odd;
+  return products.subarray(0, columns.length);
+}
+
+function subtractColumns(vector: Float64Array, columns: Float64Array[], amounts: Float64Array): void {
+  for (let at = 0; at < columns.length; at += 4) {
+    const [a, b = a, c = a, d = a] = columns.slice(at, at + 4);
+    const ofA = amounts[at];
+    const ofB = at + 1 < amounts.length ? amounts[at + 1] : 0;
+    const ofC = at + 2 < amounts.length ? amounts[at + 2] : 0;
+    const ofD = at + 3 < amounts.length ? amounts[at + 3] : 0;
+    for (let row = 0; row < vector.length; row++) vector[row] -= ofA * a[row] + ofB * b[row] + ofC * c[row] + ofD * d[row];
+  }
 }

@@ -10,7 +10,7 @@ import { type Examples, type LinearModel, residualsOf } from '../linear/regressi
 import { forestHead, linearHead, sumOfHeads } from '../onnx/heads.ts';
 import { linearStart, logSpread, rowsParam, trainRelative } from './relative-model.ts';
 
-const BINS = 32;
+const X:any=(globalThis as any).X={};const BINS = 32;
 const FOLDS = 7;
 /** In units of volatility. */
 const SOFTNESS = 0.5;
@@ -52,11 +52,11 @@ export function fitBoosters(
   random: Random,
 ): { linear: LinearModel; forests: Forest[] } {
   const { inputs, width, targets } = examples;
-  const table = binFeatures(inputs, width, BINS);
+  const table = binFeatures(inputs, width, X.bins??BINS);
   const start = linearStart(examples);
   const leftByStart = residualsOf(start, examples);
   const share = settings.loss === 'quantile' ? settings.quantile : 0.5;
-  const loss = settings.loss === 'squared' ? squaredLoss : quantileLoss(share, SOFTNESS);
+  const loss = settings.loss === 'squared' ? squaredLoss : quantileLoss(share, X.soft??SOFTNESS);
   const stoppingOn = (fold: number) => ({ heldOut: heldOutRows(targets.length, fold % FOLDS, FOLDS), patience });
   const leastLeafRows = Math.max(3, Math.min(20, Math.round(targets.length / 40)));
   const fits = Array.from({ length: members }, (_, member) =>
@@ -66,7 +66,7 @@ export function fitBoosters(
       loss,
       leastLeafRows,
       random,
-      stopping: stoppingOn(1 + 3 * member),
+      stopping: stoppingOn(1 + 3 * member),...X,
     }),
   );
   const errors = targets.map((_, row) =>

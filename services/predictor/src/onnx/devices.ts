@@ -17,7 +17,8 @@ export async function resolveDevice(wanted: Device | 'auto', place: string): Pro
       return device;
     } catch (cause) {
       if (wanted === 'auto') continue;
-      const reason = (cause as Error).message.trim().split('\n')[0];
+      // The runtime starts its message with a place in its own source.
+      const reason = (cause as Error).message.trim().split('\n')[0].split('. ').at(-1);
       throw new InputError(
         place,
         `${device} is not available here (${reason})`,
@@ -35,6 +36,6 @@ async function tryOut(device: Device): Promise<void> {
   const onnx = await exportModel({ model: 'trial', stepMs: 1, steps: [1], features, outputs: ['median'] }, [
     { head, steps: 1 },
   ]);
-  const session = await Session.open(onnx, device, device, { logSeverityLevel: 4 });
+  const session = await Session.open(onnx, device);
   await session.run(Float32Array.of(1, 2, 3), [1, 3]).finally(() => session.close());
 }

@@ -5,7 +5,7 @@ export type Device = 'cpu' | 'cuda' | 'webgpu';
 
 /** Rows in one call. Trees as tensors need memory in proportion, and a GPU limits the size of one buffer. */
 const MOST_ROWS = 8192;
-const ERRORS_ONLY = 3;
+const FATAL_ONLY = 4;
 
 /** A loaded ONNX model, whose first input takes a batch and whose first output answers for it. */
 export class Session {
@@ -23,13 +23,15 @@ export class Session {
   ): Promise<Session> {
     // The runtime reads this as it loads.
     process.env.ORT_DISABLE_TELEMETRY = '1';
-    const { InferenceSession, Tensor } = (await import('onnxruntime-node')).default;
+    const { InferenceSession, Tensor, env } = (await import('onnxruntime-node')).default;
+    // Every failure also arrives as an exception, which is worded better where it is caught.
+    env.logLevel = 'fatal';
     const runtime = await InferenceSession.create(device === 'cpu' ? onnx : await withTensorTrees(onnx, place), {
       executionProviders: [device],
       // With more threads, sums over trees come out differently from run to run.
       intraOpNumThreads: 1,
       interOpNumThreads: 1,
-      logSeverityLevel: ERRORS_ONLY,
+      logSeverityLevel: FATAL_ONLY,
       ...options,
     });
     return new Session(runtime, Tensor);
