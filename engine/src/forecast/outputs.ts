@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { InputError } from '@cloudtick/kernel';
 import { checkFolder, type Page, REPORT_FILE, renderHtml, SUMMARY_FILE, writeFolder } from '@cloudtick/results';
 import { asInputError } from '@cloudtick/scenario';
-import { type OutputColumns, writeTable } from '@cloudtick/workload';
+import { isoTime, type OutputColumns, writeTable } from '@cloudtick/workload';
 import type { ForecastSummary, Scored } from './forecast.ts';
 
 const FORECASTS_FILE = 'forecasts.csv';
@@ -57,7 +57,7 @@ function writeForecasts(path: string, chosen: Scored[], withBand: boolean): Prom
     Float64Array.from(chosen.flatMap(({ test }) => [...test[name]]));
   const timestamp = chosen.flatMap(({ subject: { history }, test }) =>
     Array.from(test.actual, (_, row) =>
-      new Date(history.originMs + (test.firstRow + row) * history.stepMs).toISOString().replace('.000', ''),
+      isoTime(history.originMs + (test.firstRow + row) * history.stepMs),
     ),
   );
   const columns: OutputColumns = { timestamp, actual: column('actual'), predicted: column('median') };

@@ -3,7 +3,7 @@ import { InputError } from '@cloudtick/kernel';
 import type { History } from '@cloudtick/predictor';
 import type { Series } from '@cloudtick/protocol';
 import { LIMITS, type ReadingInput, type ScenarioSource } from '@cloudtick/scenario';
-import { readSeries } from '@cloudtick/workload';
+import { readAllSeries, readSeries } from '@cloudtick/workload';
 import { seriesOptionsOf } from '../data-scenario.ts';
 
 /** One series to forecast. */
@@ -19,15 +19,32 @@ export interface Subject {
 
 export interface Choice {
   reading?: ReadingInput;
+  /** Forecast every series that a file holds, each on its own. */
+  each?: boolean;
 }
 
-export async function readSubjects(inputs: (string | ScenarioSource)[], { reading = {} }: Choice): Promise<Subject[]> {
+export async function readSubjects(inputs: (string | ScenarioSource)[], choice: Choice): Promise<Subject[]> {
   const subjects: Subject[] = [];
-  for (const file of inputs as string[]) {
-    const { series } = await readSeries(file, seriesOptionsOf(reading));
-    subjects.push(subjectOf(series, parse(file).name, file, 'value'));
+  for (const input of inputs) subjects.push(...(await readFileOfSeries(input as string, choice, inputs.length > 1)));
+  if (subjects.length > LIMITS.services) {
+    throw new InputError(subjects[0].place, `${subjects.length} series are past the limit of ${LIMITS.services}`);
   }
   return subjects;
+}
+
+async function readFileOfSeries(file: string, { reading = {}, each }: Choice, isOneOfSeveral: boolean): Promise<Subject[]> {
+  const options = seriesOptionsOf(reading);
+  const readings = each ? await readAllSeries(file, options) : [await readSeries(file, options)];
+  return readings.map(({ series, name, unit = 'value', skipped, notes }) => {
+    const fileName = parse(file).name;
+    const title = readings.length === 1 ? fileName : isOneOfSeveral ? `${fileName}: ${name}` : name;
+    const subject = subjectOf(series, title, file, unit);
+    subject.notes.push(
+      ...Object.entries(skipped.byReason).map(([reason, count]) => `${count} rows were skipped (${reason}).`),
+      ...Array.from(notes, (note) => `Assumed: ${note}.`),
+    );
+    return subject;
+  });
 }
 
 /** Puts each sample at its nearest step. An empty step repeats the one before: interpolating would show the future. */

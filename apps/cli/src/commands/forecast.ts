@@ -30,6 +30,7 @@ export function addForecast(program: Command): void {
     .addOption(
       new Option('--device <device>', 'where ONNX runs (default: cpu)').choices(['cpu', 'cuda', 'webgpu', 'auto']),
     )
+    .option('--each', 'forecast every series in the file, each on its own')
     .option('--most-models <count>', 'series beyond this many share models (default: 4)', count)
     .option(
       '--seed <number>',

@@ -25,7 +25,7 @@ export function binFeatures(inputs: Float32Array, width: number, mostBins: numbe
 }
 
 function cutsOf(column: Float32Array, mostBins: number): Float32Array {
-  const count = Math.min(column.length, MOST_SAMPLED_ROWS, 16 * mostBins);
+  const count = Math.min(column.length, MOST_SAMPLED_ROWS, 32 * mostBins);
   const sample = new Float32Array(count);
   // Steps of the golden ratio spread the sample evenly without falling in with a period of the data.
   for (let at = 0; at < count; at++) {
@@ -36,7 +36,8 @@ function cutsOf(column: Float32Array, mostBins: number): Float32Array {
   if (distinct.length < mostBins) return distinct;
   const cuts: number[] = [];
   for (let bin = 1, last = sample[0]; bin < mostBins; bin++) {
-    const cut = sample[Math.floor((bin * count) / mostBins)];
+    // Bins are narrower towards both ends, where the rare rows that matter most lie.
+    const cut = sample[Math.floor((count * (1 - Math.cos((Math.PI * bin) / mostBins))) / 2)];
     if (cut > last) cuts.push(cut);
     last = cut;
   }

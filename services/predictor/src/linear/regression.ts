@@ -42,7 +42,7 @@ export function leastAbsolute(examples: Examples, count: number, penalty: number
   const leverage = targets.map((_, row) => {
     let squares = 0;
     for (let at = row * width, end = at + count; at < end; at++) squares += inputs[at] * inputs[at];
-    return 1 / Math.sqrt(Math.max(1, squares / count / 4));
+    return 1 / Math.sqrt(Math.max(1, squares / count / 16));
   });
   const columns = columnsOf(examples, count, leverage);
   const solve = solverFor(columns, () => penalty);

@@ -10,11 +10,11 @@ import { type Examples, type LinearModel, residualsOf } from '../linear/regressi
 import { forestHead, linearHead, sumOfHeads } from '../onnx/heads.ts';
 import { linearStart, logSpread, rowsParam, trainRelative } from './relative-model.ts';
 
-const X:any=(globalThis as any).X={};const BINS = 32;
+const BINS = 32;
 const FOLDS = 7;
 /** In units of volatility. */
 const SOFTNESS = 0.5;
-const SAMPLING = { lambda: 5, rowShare: 0.6, featureShare: 0.35 };
+const SAMPLING = { lambda: 20, rowShare: 0.6, featureShare: 0.3 };
 
 const params = z.strictObject({
   loss: z
@@ -23,10 +23,10 @@ const params = z.strictObject({
     .describe('Fit the median, the mean or a quantile.'),
   quantile: z.number().gt(0).lt(1).default(0.9).describe('The quantile that the quantile loss fits.'),
   trees: z.int().min(1).max(5000).default(300).describe('The most boosting rounds.'),
-  patience: z.int().min(1).default(25).describe('Stop after this many rounds with no gain on held-out rows.'),
-  depth: z.int().min(1).max(10).default(5).describe('Levels in each tree.'),
-  rate: z.number().gt(0).max(1).default(0.08).describe('The learning rate.'),
-  members: z.int().min(1).max(FOLDS).default(2).describe('Boosters to average. Each holds out different rows.'),
+  patience: z.int().min(1).default(15).describe('Stop after this many rounds with no gain on held-out rows.'),
+  depth: z.int().min(1).max(10).default(6).describe('Levels in each tree.'),
+  rate: z.number().gt(0).max(1).default(0.12).describe('The learning rate.'),
+  members: z.int().min(1).max(FOLDS).default(4).describe('Boosters to average. Each holds out different rows.'),
   rows: rowsParam,
 });
 
@@ -52,11 +52,11 @@ export function fitBoosters(
   random: Random,
 ): { linear: LinearModel; forests: Forest[] } {
   const { inputs, width, targets } = examples;
-  const table = binFeatures(inputs, width, X.bins??BINS);
+  const table = binFeatures(inputs, width, BINS);
   const start = linearStart(examples);
   const leftByStart = residualsOf(start, examples);
   const share = settings.loss === 'quantile' ? settings.quantile : 0.5;
-  const loss = settings.loss === 'squared' ? squaredLoss : quantileLoss(share, X.soft??SOFTNESS);
+  const loss = settings.loss === 'squared' ? squaredLoss : quantileLoss(share, SOFTNESS);
   const stoppingOn = (fold: number) => ({ heldOut: heldOutRows(targets.length, fold % FOLDS, FOLDS), patience });
   const leastLeafRows = Math.max(3, Math.min(20, Math.round(targets.length / 40)));
   const fits = Array.from({ length: members }, (_, member) =>
@@ -66,7 +66,7 @@ export function fitBoosters(
       loss,
       leastLeafRows,
       random,
-      stopping: stoppingOn(1 + 3 * member),...X,
+      stopping: stoppingOn(1 + 3 * member),
     }),
   );
   const errors = targets.map((_, row) =>

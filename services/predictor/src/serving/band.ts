@@ -1,5 +1,6 @@
 import type { State } from '@cloudtick/kernel';
 import { volatility } from '../features/volatility.ts';
+import { Hedge } from './hedge.ts';
 import type { Estimates, Query } from './model.ts';
 
 /** The share of values that should fall beyond each edge. */
@@ -9,7 +10,7 @@ const NORMAL_REACH = 1.6;
 const LEAST_REACH = 0.02;
 const FAST_RATE = 1 / 12;
 const SLOW_RATE = 1 / 150;
-const REACH_RATE = 0.03;
+const REACH_RATE = 0.045;
 
 export interface Quantiles {
   lower: number;
@@ -19,6 +20,9 @@ export interface Quantiles {
 
 interface Issued extends Quantiles {
   row: number;
+  /** The latest value, and the change from it that the model predicted. */
+  level: number;
+  change: number;
   spread: number;
   width: number;
 }
@@ -32,11 +36,13 @@ interface Issued extends Quantiles {
  */
 export class Band {
   private readonly data;
+  private readonly hedge: Hedge;
 
   constructor(
     state: State,
     private readonly ahead: number,
   ) {
+    this.hedge = new Hedge(state);
     this.data = state.keep('band', () => ({
       /** Forecasts whose step has not ended, oldest first. */
       pending: [] as Issued[],
@@ -52,14 +58,17 @@ export class Band {
   /** The forecast for step number `row`, from entry `at` of the query's estimates. It is never below `floor`. */
   issue(row: number, { history, origin }: Query, estimates: Estimates, at: number, floor: number): Quantiles {
     const { data } = this;
-    const median = Math.max(floor, estimates.median[at]);
+    const level = history.values[origin];
+    const change = estimates.median[at] - level;
+    const median = Math.max(floor, estimates.hedged ? level + this.hedge.trust * change : estimates.median[at]);
     const spread = estimates.spread?.[at] ?? volatility(history.values, origin, this.ahead);
     const fast = data.fastSpread > 0 ? data.fastError / data.fastSpread : 1;
     const slow = data.slowSpread > 0 ? data.slowError / data.slowSpread : 1;
     const width = (spread * (Math.min(fast, 10) + Math.min(slow, 10))) / 2;
     const given = estimates.upper?.[at] ?? Number.NaN;
     const upper = Number.isNaN(given) ? median + data.upperReach * width : Math.max(median, given);
-    const issued = { row, median, spread, width, upper, lower: Math.max(floor, median - data.lowerReach * width) };
+    const lower = Math.max(floor, median - data.lowerReach * width);
+    const issued = { row, level, change, spread, width, lower, median, upper };
     data.pending.push(issued);
     return issued;
   }
@@ -70,6 +79,7 @@ export class Band {
     while (data.pending[0]?.row < row) data.pending.shift();
     const issued = data.pending[0]?.row === row ? data.pending.shift() : undefined;
     if (!issued || issued.spread === 0) return issued;
+    this.hedge.record(issued.change, actual - issued.level);
     // One wild error must not widen the band for hours.
     const error = Math.min(Math.abs(actual - issued.median), 10 * Math.max(issued.spread, issued.width));
     data.fastError += FAST_RATE * (error - data.fastError);

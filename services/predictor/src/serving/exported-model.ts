@@ -51,7 +51,7 @@ export function exportedModel(
         median[at] += scales[at] * answers[rowOf(at) * outputs];
         if (outputs > 1) scales[at] *= Math.exp(answers[rowOf(at) * outputs + 1]);
       }
-      return { median, spread: outputs > 1 ? scales : undefined };
+      return { median, spread: outputs > 1 ? scales : undefined, hedged: own.features.kind === 'relative' };
     },
     close: () => session.close(),
   };

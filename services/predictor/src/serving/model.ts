@@ -14,6 +14,8 @@ export interface Estimates {
   median: Float64Array;
   /** The size of error to expect, from a model that knows it. */
   spread?: Float64Array;
+  /** Whether to lean towards the last value while that does better. Baselines and users' models are left as they are. */
+  hedged?: boolean;
   /** The 90% quantile, from a model that wants its own used. NaN where it has none. */
   upper?: Float64Array;
 }
