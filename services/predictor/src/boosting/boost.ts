@@ -20,7 +20,7 @@ export function boost(
   boosting: Boosting,
 ): { forest: Forest; residuals: Float64Array } {
   const { loss, stopping, rowShare = 1, featureShare = 1, random = new Random(0, 'boosting') } = boosting;
-  const { rows, width } = table;
+  const { rows } = table;
   const heldOut = stopping?.heldOut ?? new Uint8Array(rows);
   const judges = Int32Array.from(heldOut.keys()).filter((row) => heldOut[row]);
   const learnt = targets.filter((_, row) => !heldOut[row]);
@@ -30,7 +30,7 @@ export function boost(
   // Each tree reads its sample from a different place in one long row of coin tosses.
   const tosses = new Uint8Array(2 * rows).map(() => Number(random.next() < rowShare));
   const learns = new Uint8Array(rows);
-  const features = [...Array(width).keys()].filter((feature) => table.cuts[feature].length > 0);
+  const groups = [...table.groups.keys()];
   const heldOutCost = () => {
     let cost = 0;
     for (let at = 0; at < judges.length; at++) cost += loss.cost(residuals[judges[at]]);
@@ -42,7 +42,8 @@ export function boost(
   while (trees.length < boosting.trees && trees.length - best.trees < (stopping?.patience ?? 1)) {
     const shift = random.integer(0, rows);
     for (let row = 0; row < rows; row++) learns[row] = tosses[shift + row] & ~heldOut[row];
-    const sampled = features.filter(() => random.next() < featureShare);
+    random.shuffle(groups);
+    const sampled = groups.slice(0, Math.ceil(featureShare * groups.length)).sort((a, b) => a - b);
     trees.push(grower.grow(learns, sampled));
     const cost = heldOutCost();
     if (stopping && cost >= best.cost) continue;

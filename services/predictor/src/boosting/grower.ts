@@ -1,4 +1,4 @@
-import type { Binned } from './bins.ts';
+import { type Binned, LANES } from './bins.ts';
 import type { Tree } from './forest.ts';
 import type { Loss } from './loss.ts';
 
@@ -34,9 +34,9 @@ export class Grower {
   private readonly stride: number;
   private readonly rowUnit: number;
   private leastGain = 0;
-  private features: number[] = [];
+  private sampled: number[] = [];
   private tree: Tree = { feature: [], value: [], left: [] };
-  private readonly split = { feature: 0, bin: 0, leftTotal: 0 };
+  private readonly split = { group: 0, lane: 0, bin: 0, leftTotal: 0 };
 
   constructor(
     private readonly table: Binned,
@@ -44,19 +44,19 @@ export class Grower {
     private readonly residuals: Float64Array,
     private readonly growth: Growth,
   ) {
-    const { rows, width, cuts } = table;
+    const { rows, groups, cuts } = table;
     this.packed = new Float64Array(rows);
     this.learners = new Int32Array(rows);
     this.bystanders = new Int32Array(rows);
     this.spare = new Int32Array(rows);
     this.leafResiduals = new Float64Array(rows);
     this.stride = Math.max(...cuts.map(({ length }) => length)) + 1;
-    this.histograms = Array.from({ length: growth.depth }, () => new Float64Array(width * this.stride));
+    this.histograms = Array.from({ length: growth.depth }, () => new Float64Array(groups.length * LANES * this.stride));
     this.rowUnit = Number(1n << BigInt(20 + Math.clz32(rows)));
   }
 
-  /** Grows a tree on the rows marked 1 in `learns`, splitting only on `features`. */
-  grow(learns: Uint8Array, features: number[]): Tree {
+  /** Grows a tree on the rows marked 1 in `learns`, splitting only on the features of the `sampled` groups. */
+  grow(learns: Uint8Array, sampled: number[]): Tree {
     const { packed, learners, bystanders, rowUnit } = this;
     this.growth.loss.descend(this.residuals, packed);
     let count = 0;
@@ -76,7 +76,7 @@ export class Grower {
       total += packed[row];
     }
     this.leastGain = LEAST_GAIN * gain * gain;
-    this.features = features;
+    this.sampled = sampled;
     this.tree = { feature: [0], value: [0], left: [0] };
     this.fill(this.histograms[0], 0, count);
     this.growNode(0, 0, this.histograms[0], total, 0, count, 0, packed.length - count);
@@ -98,7 +98,8 @@ export class Grower {
       tree.value[node] = this.closeLeaf(from, to, othersFrom, othersTo);
       return;
     }
-    const { feature, bin, leftTotal } = this.split;
+    const { group, lane, bin, leftTotal } = this.split;
+    const feature = group + lane * table.groups.length;
     const left = tree.left.length;
     tree.feature[node] = feature;
     tree.value[node] = table.cuts[feature][bin];
@@ -106,13 +107,13 @@ export class Grower {
     tree.feature.push(0, 0);
     tree.value.push(0, 0);
     tree.left.push(0, 0);
-    const middle = partition(this.learners, from, to, table.bins[feature], bin, this.spare);
-    const othersMiddle = partition(this.bystanders, othersFrom, othersTo, table.bins[feature], bin, this.spare);
+    const middle = partition(this.learners, from, to, table.groups[group], 8 * lane, bin, this.spare);
+    const othersMiddle = partition(this.bystanders, othersFrom, othersTo, table.groups[group], 8 * lane, bin, this.spare);
     const smaller = this.histograms[level + 1];
     const leftIsSmaller = middle - from <= to - middle;
     if (level + 1 < growth.depth) {
       this.fill(smaller, leftIsSmaller ? from : middle, leftIsSmaller ? middle : to);
-      for (let cell = 0, end = this.features.length * this.stride; cell < end; cell++) histogram[cell] -= smaller[cell];
+      for (let cell = 0, end = this.sampled.length * LANES * this.stride; cell < end; cell++) histogram[cell] -= smaller[cell];
     }
     // The smaller child goes first, because the larger one's children reuse its histogram.
     const rightTotal = total - leftTotal;
@@ -123,38 +124,26 @@ export class Grower {
   }
 
   private fill(histogram: Float64Array, from: number, to: number): void {
-    const { features, stride, learners, packed } = this;
-    const { bins } = this.table;
-    histogram.fill(0, 0, features.length * stride);
-    let slot = 0;
-    // Four features at a time share the loads of the row and its direction.
-    for (; slot + 4 <= features.length; slot += 4) {
-      const a = bins[features[slot]];
-      const b = bins[features[slot + 1]];
-      const c = bins[features[slot + 2]];
-      const d = bins[features[slot + 3]];
-      const atA = slot * stride;
-      const atB = atA + stride;
-      const atC = atB + stride;
-      const atD = atC + stride;
+    const { sampled, stride, learners, packed } = this;
+    histogram.fill(0, 0, sampled.length * LANES * stride);
+    for (let slot = 0; slot < sampled.length; slot++) {
+      const words = this.table.groups[sampled[slot]];
+      const first = slot * LANES * stride;
       for (let at = from; at < to; at++) {
         const row = learners[at];
         const amount = packed[row];
-        histogram[(atA + a[row]) | 0] += amount;
-        histogram[(atB + b[row]) | 0] += amount;
-        histogram[(atC + c[row]) | 0] += amount;
-        histogram[(atD + d[row]) | 0] += amount;
+        const word = words[row];
+        histogram[(first + (word & 255)) | 0] += amount;
+        histogram[(first + stride + ((word >> 8) & 255)) | 0] += amount;
+        histogram[(first + 2 * stride + ((word >> 16) & 255)) | 0] += amount;
+        histogram[(first + 3 * stride + (word >>> 24)) | 0] += amount;
       }
-    }
-    for (; slot < features.length; slot++) {
-      const column = bins[features[slot]];
-      for (let at = from; at < to; at++) histogram[slot * stride + column[learners[at]]] += packed[learners[at]];
     }
   }
 
   /** Leaves the split of greatest gain in `this.split`, if any gains. */
   private findSplit(histogram: Float64Array, total: number, count: number): boolean {
-    const { features, stride, rowUnit, split } = this;
+    const { sampled, stride, rowUnit, split } = this;
     const { lambda, leastLeafRows } = this.growth;
     if (count < 2 * leastLeafRows) return false;
     const perRow = 1 / rowUnit;
@@ -163,7 +152,7 @@ export class Grower {
     const most = (count - leastLeafRows + 0.5) * rowUnit;
     const unsplit = (sum * sum) / (count + lambda) + this.leastGain;
     let best = unsplit;
-    for (let slot = 0; slot < features.length; slot++) {
+    for (let slot = 0; slot < sampled.length * LANES; slot++) {
       let leftTotal = 0;
       for (let bin = 0, cell = slot * stride; bin < stride; bin++, cell++) {
         const amount = histogram[cell];
@@ -177,7 +166,8 @@ export class Grower {
         const score = leftSum * leftSum * rightWeight + (sum - leftSum) * (sum - leftSum) * leftWeight;
         if (score <= best * leftWeight * rightWeight || amount === 0) continue;
         best = score / (leftWeight * rightWeight);
-        split.feature = features[slot];
+        split.group = sampled[Math.floor(slot / LANES)];
+        split.lane = slot % LANES;
         split.bin = bin;
         split.leftTotal = leftTotal;
       }
@@ -198,12 +188,12 @@ export class Grower {
 }
 
 /** Moves the rows in bins up to `lastBin` to the front, keeping their order, and says where the others start. */
-function partition(rows: Int32Array, from: number, to: number, bins: Uint8Array, lastBin: number, spare: Int32Array) {
+function partition(rows: Int32Array, from: number, to: number, words: Int32Array, shift: number, lastBin: number, spare: Int32Array) {
   let left = from;
   let right = 0;
   for (let at = from; at < to; at++) {
     const row = rows[at];
-    const goesRight = (lastBin - bins[row]) >>> 31;
+    const goesRight = (lastBin - ((words[row] >> shift) & 255)) >>> 31;
     rows[left] = row;
     spare[right] = row;
     left += 1 - goesRight;
