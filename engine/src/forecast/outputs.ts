@@ -56,9 +56,7 @@ function writeForecasts(path: string, chosen: Scored[], withBand: boolean): Prom
   const column = (name: 'actual' | 'median' | 'lower' | 'upper') =>
     Float64Array.from(chosen.flatMap(({ test }) => [...test[name]]));
   const timestamp = chosen.flatMap(({ subject: { history }, test }) =>
-    Array.from(test.actual, (_, row) =>
-      isoTime(history.originMs + (test.firstRow + row) * history.stepMs),
-    ),
+    Array.from(test.actual, (_, row) => isoTime(history.originMs + (test.firstRow + row) * history.stepMs)),
   );
   const columns: OutputColumns = { timestamp, actual: column('actual'), predicted: column('median') };
   if (withBand) Object.assign(columns, { p10: column('lower'), p90: column('upper') });

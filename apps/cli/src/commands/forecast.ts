@@ -7,6 +7,7 @@ import { progressBar } from '../progress-bar.ts';
 
 interface ForecastFlags extends ReadingFlags, Omit<ForecastOptions, 'models' | 'settings'> {
   model?: string;
+  resource?: ForecastOptions['resources'];
   set?: string[];
   plugin?: string[];
   json?: boolean;
@@ -31,6 +32,14 @@ export function addForecast(program: Command): void {
       new Option('--device <device>', 'where ONNX runs (default: cpu)').choices(['cpu', 'cuda', 'webgpu', 'auto']),
     )
     .option('--each', 'forecast every series in the file, each on its own')
+    .addOption(
+      new Option('--resource <names...>', "which of a workload's resources (default: all)").choices([
+        'cpu',
+        'memory',
+        'gpu',
+        'disk',
+      ]),
+    )
     .option('--most-models <count>', 'series beyond this many share models (default: 4)', count)
     .option(
       '--seed <number>',
@@ -57,6 +66,7 @@ async function run(files: string[], flags: ForecastFlags): Promise<void> {
     out,
     models: flags.model?.split(','),
     settings: flags.set,
+    resources: flags.resource,
     reading: await readingFrom(flags),
     catalog: await loadCatalog(flags.plugin),
     onProgress: (share) => bar?.update(share, () => 'training and scoring'),

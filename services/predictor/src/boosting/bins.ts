@@ -36,7 +36,8 @@ function cutsOf(column: Float32Array, mostBins: number): Float32Array {
   }
   sample.sort();
   const distinct: number[] = [];
-  for (let at = 1; at < count && distinct.length < mostBins; at++) if (sample[at] > sample[at - 1]) distinct.push(sample[at]);
+  for (let at = 1; at < count && distinct.length < mostBins; at++)
+    if (sample[at] > sample[at - 1]) distinct.push(sample[at]);
   if (distinct.length < mostBins) return Float32Array.from(distinct);
   const cuts: number[] = [];
   for (let bin = 1, last = sample[0]; bin < mostBins; bin++) {

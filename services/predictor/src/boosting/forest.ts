@@ -23,13 +23,15 @@ export function forestOutput({ base, trees }: Forest, inputs: Float32Array, offs
   return trees.reduce((sum, tree) => sum + treeOutput(tree, inputs, offset), base);
 }
 
-/** One forest that gives the mean of several. */
-export function meanForest(forests: Forest[]): Forest {
-  const share = 1 / forests.length;
+/** One forest that gives the weighted sum of several. */
+export function blend(forests: Forest[], weights: number[]): Forest {
   return {
-    base: forests.reduce((sum, { base }) => sum + share * base, 0),
-    trees: forests
-      .flatMap(({ trees }) => trees)
-      .map((tree) => ({ ...tree, value: tree.value.map((value, node) => (tree.left[node] ? value : share * value)) })),
+    base: forests.reduce((sum, { base }, at) => sum + weights[at] * base, 0),
+    trees: forests.flatMap(({ trees }, at) =>
+      (weights[at] === 0 ? [] : trees).map((tree) => ({
+        ...tree,
+        value: tree.value.map((value, node) => (tree.left[node] ? value : weights[at] * value)),
+      })),
+    ),
   };
 }

@@ -108,12 +108,21 @@ export class Grower {
     tree.value.push(0, 0);
     tree.left.push(0, 0);
     const middle = partition(this.learners, from, to, table.groups[group], 8 * lane, bin, this.spare);
-    const othersMiddle = partition(this.bystanders, othersFrom, othersTo, table.groups[group], 8 * lane, bin, this.spare);
+    const othersMiddle = partition(
+      this.bystanders,
+      othersFrom,
+      othersTo,
+      table.groups[group],
+      8 * lane,
+      bin,
+      this.spare,
+    );
     const smaller = this.histograms[level + 1];
     const leftIsSmaller = middle - from <= to - middle;
     if (level + 1 < growth.depth) {
       this.fill(smaller, leftIsSmaller ? from : middle, leftIsSmaller ? middle : to);
-      for (let cell = 0, end = this.sampled.length * LANES * this.stride; cell < end; cell++) histogram[cell] -= smaller[cell];
+      for (let cell = 0, end = this.sampled.length * LANES * this.stride; cell < end; cell++)
+        histogram[cell] -= smaller[cell];
     }
     // The smaller child goes first, because the larger one's children reuse its histogram.
     const rightTotal = total - leftTotal;
@@ -188,7 +197,15 @@ export class Grower {
 }
 
 /** Moves the rows in bins up to `lastBin` to the front, keeping their order, and says where the others start. */
-function partition(rows: Int32Array, from: number, to: number, words: Int32Array, shift: number, lastBin: number, spare: Int32Array) {
+function partition(
+  rows: Int32Array,
+  from: number,
+  to: number,
+  words: Int32Array,
+  shift: number,
+  lastBin: number,
+  spare: Int32Array,
+) {
   let left = from;
   let right = 0;
   for (let at = from; at < to; at++) {

@@ -7,6 +7,11 @@ const REACH = 4;
 /** A jump out of a flat stretch is any number of volatilities; beyond this many it teaches nothing more. */
 const FURTHEST_TARGET = 1000;
 
+export interface ScaledExamples extends Examples {
+  /** What one unit of each row's target is in the series' own unit. */
+  scales: Float64Array;
+}
+
 /**
  * Up to `mostRows` examples for forecasting `ahead` steps, series by series and oldest first. Origins
  * before row `firstOrigin` are left out, unless the series is too short to spare them.
@@ -16,7 +21,7 @@ export function examplesOf(
   histories: History[],
   ahead: number,
   { mostRows, firstOrigin }: { mostRows: number; firstOrigin: number },
-): Examples {
+): ScaledExamples {
   const width = features.names.length;
   const share = Math.ceil(mostRows / histories.length);
   const spans = histories.map(({ values }) => {
@@ -28,6 +33,7 @@ export function examplesOf(
   const inputs = new Float32Array(room * width);
   const targets = new Float64Array(room);
   const frame = { level: 0, scale: 0 };
+  const scales = new Float64Array(room);
   let rows = 0;
   for (const [index, history] of histories.entries()) {
     const { first, length, count } = spans[index];
@@ -38,10 +44,16 @@ export function examplesOf(
       features.write(history, origin, ahead, inputs, rows * width, frame);
       if (frame.scale === 0) continue;
       const target = (history.values[origin + ahead] - frame.level) / frame.scale;
+      scales[rows] = frame.scale;
       targets[rows++] = Math.max(-FURTHEST_TARGET, Math.min(FURTHEST_TARGET, target));
     }
   }
-  return { inputs: inputs.subarray(0, rows * width), width, targets: targets.subarray(0, rows) };
+  return {
+    inputs: inputs.subarray(0, rows * width),
+    width,
+    targets: targets.subarray(0, rows),
+    scales: scales.subarray(0, rows),
+  };
 }
 
 /** Marks one stretch in every `folds` to be held out. Whole stretches, because neighbouring rows are much alike. */

@@ -55,7 +55,11 @@ export function leastAbsolute(examples: Examples, count: number, penalty: number
     // Twice the plain step is the longest that is sure not to diverge.
     const stride = round === 0 ? 1 : 1.8;
     for (let at = 0; at <= count; at++) weights[at] += stride * change[at];
-    subtractColumns(residuals, columns, change.map((amount) => stride * amount));
+    subtractColumns(
+      residuals,
+      columns,
+      change.map((amount) => stride * amount),
+    );
   }
   return asModel(weights);
 }
@@ -129,6 +133,7 @@ function subtractColumns(vector: Float64Array, columns: Float64Array[], amounts:
     const ofB = at + 1 < amounts.length ? amounts[at + 1] : 0;
     const ofC = at + 2 < amounts.length ? amounts[at + 2] : 0;
     const ofD = at + 3 < amounts.length ? amounts[at + 3] : 0;
-    for (let row = 0; row < vector.length; row++) vector[row] -= ofA * a[row] + ofB * b[row] + ofC * c[row] + ofD * d[row];
+    for (let row = 0; row < vector.length; row++)
+      vector[row] -= ofA * a[row] + ofB * b[row] + ofC * c[row] + ofD * d[row];
   }
 }

@@ -36,7 +36,7 @@ export function trainNetwork(network: Network, { inputs, width, targets }: Examp
   const best = { epoch: 0, cost: Infinity, weights: weights.slice() };
 
   for (let epoch = 0; epoch < epochs && epoch - best.epoch <= PATIENCE_EPOCHS; epoch++) {
-    shuffle(order, random);
+    random.shuffle(order);
     for (let at = 0; at < order.length; at++) {
       const outputs = network.forward(inputs, order[at] * width);
       const error = outputs[0] - targets[order[at]];
@@ -72,11 +72,4 @@ function adamW(weights: Float64Array, gradient: Float64Array, rate: number): () 
     }
     gradient.fill(0);
   };
-}
-
-function shuffle(rows: Int32Array, random: Random): void {
-  for (let last = rows.length - 1; last > 0; last--) {
-    const other = random.integer(0, last);
-    [rows[last], rows[other]] = [rows[other], rows[last]];
-  }
 }

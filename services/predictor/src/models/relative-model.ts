@@ -1,6 +1,6 @@
 import { Random } from '@cloudtick/kernel';
 import * as z from 'zod';
-import { examplesOf } from '../features/examples.ts';
+import { examplesOf, type ScaledExamples } from '../features/examples.ts';
 import { periodsOf } from '../features/periods.ts';
 import { LAGS, relativeFeatures, SIGNED_FEATURES } from '../features/relative.ts';
 import type { Trained, Training } from '../forecaster.ts';
@@ -10,7 +10,7 @@ import { trainDirect } from './direct.ts';
 
 const LINEAR_PENALTY = 200;
 /** Keeps the logarithm of an error of 0 finite. In units of volatility. */
-const ERROR_FLOOR = 0.3;
+const ERROR_FLOOR = 0.1;
 
 export const rowsParam = z.int().min(10).max(1_000_000).default(10_000).describe('The most examples to learn from.');
 
@@ -19,7 +19,7 @@ export function trainRelative(
   model: string,
   training: Training,
   rows: number,
-  fit: (examples: Examples, random: Random) => Head,
+  fit: (examples: ScaledExamples, random: Random) => Head,
 ): Promise<Trained> {
   const { histories, seed } = training;
   const periods = periodsOf(histories);
