@@ -86,6 +86,8 @@ export class NodeQueues implements Watcher {
   }
 
   close(node: Node): void {
+    this.book.due.delete(node);
+    this.book.held.delete(node);
     while (this.lines[node.id].size > 0) this.listener.returned(this.takeFrom(node));
   }
 
