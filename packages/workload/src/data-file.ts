@@ -127,7 +127,7 @@ export async function readJson(file: DataFile): Promise<unknown> {
 
 /** Checks a JSON document against what its format promises. */
 export function shaped<Schema extends z.ZodType>(schema: Schema, json: unknown, place: string): z.output<Schema> {
-  const result = schema.safeParse(json);
+  const result = schema.safeParse(json, { error: ({ input }) => (input === undefined ? 'is missing' : undefined) });
   if (result.success) return result.data;
   const [{ path, message }] = result.error.issues;
   throw new InputError(place, `${path.length > 0 ? `${path.join('.')}: ` : ''}${message}`);

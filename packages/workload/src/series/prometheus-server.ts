@@ -31,7 +31,7 @@ export function rangeOf(
   const { fromMs, toMs } = windowOf({ ...options, last }, { startMs: 0, endMs, originMs: 0 }, place);
   if (fromMs < 1000 * DAY_MS)
     throw new InputError(place, 'a server has no start to count from', 'Give "from" and "to" as dates, or use "last".');
-  return { fromMs, toMs: Math.min(toMs - 1, endMs), stepMs };
+  return { fromMs, toMs: Math.min(toMs, endMs) - 1, stepMs };
 }
 
 /** Asks in as many pages as the server's limit calls for, and joins each series' parts. */

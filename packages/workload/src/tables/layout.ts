@@ -75,7 +75,8 @@ function isValue(cell: string): boolean {
 
 /** The rows start at the first line that has values wherever later lines do; the header is the best line above. */
 function findHeader(rows: string[][]): { header: number; firstRow: number } {
-  const later = rows.slice(rows.length >> 1).slice(-9);
+  const plain = rows.filter(([cell]) => !isComment(cell));
+  const later = plain.slice(plain.length >> 1).slice(-9);
   const width = later.map((cells) => cells.length).sort((a, b) => a - b)[later.length >> 1] ?? 0;
   const holdsValues = Array.from({ length: width }, (_, column) => {
     const cells = later.map((row) => row[column] ?? '').filter((cell) => !isMissing(cell));

@@ -28,7 +28,8 @@ export interface Parsing {
   /** Those of them in which an empty cell is an error. */
   dense?: number[];
   decimalMark?: string;
-  /** Lets rows be short and line ends be mixed, and adds two columns for cells past the header's last. */
+  /** Lets rows be short and line ends be mixed, and adds two columns for cells past the header's last.
+   * It then no longer reports a quote that is left open. */
   lenient?: boolean;
 }
 
@@ -40,11 +41,11 @@ export function tableSql(file: DataFile, layout: Layout, path: string, parsing: 
   if (lenient) names.push(`c${names.length}`, `c${names.length + 1}`);
   const types = names.map((name, column) => `${name}: '${numeric.includes(column) ? 'DOUBLE' : 'VARCHAR'}'`);
   const quote = layout.isQuoted ? `'"'` : `''`;
-  return `read_csv(${quotePath(path)}, ${packing(file)}, auto_detect = false, parallel = false, header = false, columns = {${types}},
+  return `read_csv(${quotePath(path)}, ${packing(file)}, auto_detect = false, header = false, columns = {${types}},
     skip = ${layout.linesAbove}, delim = ${quoteText(layout.delimiter)}, quote = ${quote}, escape = ${quote},
     decimal_separator = '${decimalMark}', max_line_size = ${LIMITS.lineBytes}, buffer_size = ${LIMITS.lineBytes + 100_000}
     ${dense.length > 0 ? `, force_not_null = [${dense.map((column) => `'c${column}'`)}]` : ''}
-    ${lenient ? ', strict_mode = false, null_padding = true' : ''})`;
+    ${lenient ? ', strict_mode = false, null_padding = true, parallel = false' : ''})`;
 }
 
 function packing({ gzipped }: DataFile): string {

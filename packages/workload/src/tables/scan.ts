@@ -1,5 +1,5 @@
 import { InputError } from '@cloudtick/kernel';
-import { quoted } from '../data-file.ts';
+import { eachLine, quoted } from '../data-file.ts';
 import { type Field, type NumberField, parseCell, type Spelling } from './fields.ts';
 import { isComment } from './layout.ts';
 import { decimalMarkOf } from './numbers.ts';
@@ -44,6 +44,7 @@ export async function* scan(table: Table, fields: Field[]): AsyncGenerator<Piece
     } catch (cause) {
       if (!(cause instanceof QueryError)) throw cause;
     }
+    await checkQuotes(table);
     // No row was passed over so far, so the rows given are the rows seen.
     seen = first;
     const rows = (path: string) =>
@@ -110,6 +111,21 @@ function hasEmptyRow(columns: Piece['columns'], count: number): boolean {
   return false;
 }
 
+const OPEN_QUOTE = 'a quote is opened here and not closed';
+
+/** When lenient, DuckDB drops all that follows a quote which is never closed, and says nothing. */
+async function checkQuotes({ file, layout }: Table): Promise<void> {
+  if (!layout.isQuoted) return;
+  const opening = `(^|[${layout.delimiter}]) ?"`;
+  const [opens, closed] = [new RegExp(opening), new RegExp(`${opening}([^"]|"")*"(?!")`, 'g')];
+  let openedAt = 0;
+  await eachLine(file, (line, number) => {
+    if (number <= layout.linesAbove || !line.includes('"')) return;
+    openedAt = opens.test((openedAt ? `" ${line}` : line).replace(closed, '')) ? openedAt || number : 0;
+  });
+  if (openedAt) throw new InputError(`${file.path}:${openedAt}`, OPEN_QUOTE);
+}
+
 enum Shape {
   FINE,
   BLANK,
@@ -123,7 +139,7 @@ function carefulSql({ layout }: Table, fields: Field[]): string[] {
   if (layout.syntax !== 'delimited') return [...cells, `${Shape.FINE}::DOUBLE`, `''`];
   const width = layout.headings.length;
   const whole = `concat(${Array.from({ length: width + 2 }, (_, column) => `c${column}`)})`;
-  // A quote that is never closed takes in the lines after it, with their delimiters.
+  // A stray quote takes in the rows up to the next one, with their delimiters.
   const swallowed = String.raw`'[\r\n][^\r\n]*([${layout.delimiter}][^\r\n]*){${Math.min(width - 1, 500)}}|\n$'`;
   const shape = `CASE WHEN regexp_full_match(${whole}, '\\s*') THEN ${Shape.BLANK}
     WHEN regexp_matches(${whole}, ${swallowed}) THEN ${Shape.OPEN_QUOTE}
@@ -149,7 +165,7 @@ function parseChunk(
   let count = 0;
   for (let row = 0; row < chunk.count; row++) {
     const refuse = (problem: string, mend?: string) => new InputError(table.place(first + count), problem, mend);
-    if (shapes[row] === Shape.OPEN_QUOTE) throw refuse('a quote is opened here and not closed');
+    if (shapes[row] === Shape.OPEN_QUOTE) throw refuse(OPEN_QUOTE);
     // An id may start with # as well, but a comment does not fill the other columns.
     const isRemark =
       isComment(openings[row]) ||

@@ -46,7 +46,7 @@ export class Table {
   readonly notes = new Set<string>();
   /** For a table whose last column is free text, which may hold the delimiter. */
   allowsExtraCells = false;
-  /** For a table where a row's position is its time. */
+  /** For a table where a row's position is its time. A line with nothing at all on it is still no row. */
   keepsBlankRows = false;
   /** Rows of the file that were blank or comments, in order. */
   private readonly passedOver: number[] = [];
@@ -179,11 +179,11 @@ export class Table {
     let left = this.passedOver.reduce((fileRow, passed) => fileRow + Number(passed <= fileRow), row);
     if (this.layout.syntax !== 'delimited' || bytes > LINE_SEARCH_BYTES) return `${path}, row ${left + 1}`;
     const text = (gzipped ? gunzipSync(readFileSync(path)) : readFileSync(path)).toString('latin1');
-    const countsBlanks = this.names.length === 1;
+
     let [number, inQuotes] = [0, false];
     for (const [, line] of text.matchAll(/([^\r\n]*)(?:\r\n|\r|\n|$)/g)) {
       if (++number <= this.layout.linesAbove) continue;
-      if (!inQuotes && (line !== '' || countsBlanks) && left-- === 0) break;
+      if (!inQuotes && line !== '' && left-- === 0) break;
       if (this.layout.isQuoted && line.includes('"') && line.split('"').length % 2 === 0) inQuotes = !inQuotes;
     }
     return `${path}:${number}`;

@@ -9,6 +9,7 @@ function fieldsOf(table: Table) {
     job: table.text('job_id'),
     task: table.text('task_id'),
     instance: table.text('instance_id'),
+    status: table.text('instance_status'),
     jobType: table.text('job_type'),
     taskType: table.text('task_type'),
     priority: table.number('priority'),
@@ -47,8 +48,11 @@ export const cloudyGui: TraceFormat = {
       const job: Job = jobs.get(row.job) ?? new Map();
       const key = `${row.task}\n${row.instance}`;
       const other = job.get(key);
-      if (other) skipped.add('earlier attempt');
-      if (!other || other.startMs <= row.startMs) jobs.set(row.job, job.set(key, { ...row, number }));
+      // An instance that was moved goes on in its next row, with the progress that it had made.
+      const ranMs = other?.status === 'moved' ? other.endMs - other.startMs : 0;
+      if (other && other.status !== 'moved') skipped.add('earlier attempt');
+      if (!other || other.startMs <= row.startMs)
+        jobs.set(row.job, job.set(key, { ...row, startMs: row.startMs - ranMs, number }));
     });
     const list = new TaskList(reading);
     const placed = new Map(Array.from(jobs, ([id, job]) => [id, addJob([...job.values()], list, table)]));

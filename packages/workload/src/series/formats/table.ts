@@ -84,7 +84,14 @@ async function readTable(context: SeriesContext): Promise<Labelled[]> {
   const rows = rowsWhere(joined, (row) => Number.isFinite(joined.timeMs[row]));
   context.skipped.add('no time', joined.count - rows.count);
   const seriesOf = ({ count, timeMs, values: columns }: typeof rows, named: Record<string, string>) =>
-    values.map((column, at) => ({ name: table.label(column), labels: named, count, timeMs, value: columns[at] }));
+    values.map((column, at) => ({
+      name: table.label(column),
+      labels: named,
+      stepMs: time ? undefined : options.step,
+      count,
+      timeMs,
+      value: columns[at],
+    }));
 
   // Text beside the values parts series only if it is asked to, or if times repeat. Otherwise it is a remark.
   const isParted =
