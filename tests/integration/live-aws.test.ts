@@ -6,11 +6,11 @@ import { replayLive } from '@cloudtick/engine/live';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { ROOT } from '../support/cli.ts';
-import { AWS_ENV, everythingIn, liveScenario, scriptedServer, startLive } from '../support/live.ts';
+import { isolateAws, everythingIn, liveScenario, scriptedServer, startLive } from '../support/live.ts';
 import { freePort, serverFolder } from '../support/programs.ts';
 import { providerContract } from '../support/provider-contract.ts';
 
-Object.assign(process.env, AWS_ENV);
+isolateAws();
 const region = 'eu-west-1';
 const moto = serverFolder();
 let endpoint;

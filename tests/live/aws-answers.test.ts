@@ -2,9 +2,9 @@
 import { openDemand, openProvider } from '@cloudtick/datacenter/providers';
 import { cloudWatchMetric, provider as providerSchema } from '@cloudtick/scenario/provider';
 import { expect, test } from 'vitest';
-import { AWS_ENV, scriptedServer } from '../support/live.ts';
+import { AWS_ENV, isolateAws, scriptedServer } from '../support/live.ts';
 
-Object.assign(process.env, AWS_ENV);
+isolateAws();
 const region = 'eu-west-1';
 const members = (list, ...items) => `<${list}>${items.map((item) => `<member>${item}</member>`).join('')}</${list}>`;
 const fields = (values) =>

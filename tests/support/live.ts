@@ -10,16 +10,20 @@ import { onTestFinished } from 'vitest';
 import { eventually } from './programs.ts';
 import { sourceOf } from './simulate.ts';
 
-/** Keeps the AWS client from any real credential, profile or metadata service. */
 export const AWS_ENV = {
   AWS_ACCESS_KEY_ID: 'testing',
   AWS_SECRET_ACCESS_KEY: 'dummy-secret-key',
   AWS_SESSION_TOKEN: 'dummy-session-token',
-  AWS_PROFILE: '',
   AWS_CONFIG_FILE: '/dev/null',
   AWS_SHARED_CREDENTIALS_FILE: '/dev/null',
   AWS_EC2_METADATA_DISABLED: 'true',
 };
+
+/** Keeps the AWS client from any real credential, profile or metadata service. */
+export function isolateAws() {
+  for (const name of Object.keys(process.env)) if (name.startsWith('AWS_')) delete process.env[name];
+  Object.assign(process.env, AWS_ENV);
+}
 
 /** An HTTP server for one test. `answer(request, body)` gives `{ status, headers, body }`, or nothing to hang. */
 export async function scriptedServer(answer) {

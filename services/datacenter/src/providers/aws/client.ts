@@ -6,6 +6,8 @@ const THROTTLING = /^(Throttling|RequestLimitExceeded|RequestThrottled|ResourceC
 
 /** The SDK's own retries are off, so that one back-off governs every call. */
 export function clientOptions({ region, endpoint }: { region: string; endpoint?: string }, timeoutMs: number) {
+  // The warning is about later releases of the SDK than the one that we pin.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   const requestHandler = { connectionTimeout: timeoutMs, requestTimeout: timeoutMs, throwOnRequestTimeout: true };
   return { region, endpoint, maxAttempts: 1, requestHandler };
 }
