@@ -218,6 +218,14 @@ describe('a restart', () => {
   });
 });
 
+test('a run can be stopped during its warm-up', async () => {
+  const { fleet, start } = await world(12, 10, () => 20);
+  const run = start({ provider: { history: '300d' }, demand: { step: '1d' } });
+  await run.entry({ event: 'started' });
+  expect((await run.stop()).summary.services[0].ticks).toBe(0);
+  expect(fleet.calls.map(({ name }) => name)).toEqual(['Read']);
+});
+
 test('the ticks missed in a stall bring no burst of steps', async () => {
   const { fleet, start } = await world(1, 300);
   const run = start({ provider: { stepUp: 1 } });
@@ -237,6 +245,7 @@ test.each([
   [{ name: '../web' }, 'names a folder'],
   [{ scaler: { policy: 'clairvoyant' } }, 'needs the future'],
   [{ scaler: { policy: 'threshold', upp: 1 } }, 'services.0.scaler.upp: unknown key'],
+  [{ replica: { capacity: 20, serviceTime: '1s' }, scaler: { policy: 'threshold', metrics: ['backlog'] } }, 'live reads demand alone'],
   [{ provider: { kind: 'azure' } }, 'expected kubernetes, aws or grpc'],
   [{ provider: { tokenFile: 'absent' } }, 'could not be read (ENOENT)'],
 ])('%j is bad input', async (change, message) => {

@@ -55,7 +55,7 @@ export async function scriptedPrometheus(values, past) {
         points.push([at, String(past(at))]);
       return success('matrix', past ? [{ metric: {}, values: points }] : []);
     }
-    const found = asked.query.includes('timestamp(') ? [state.ageSeconds] : state.values;
+    const found = asked.query.includes('timestamp(') ? [Date.now() / 1000 - state.ageSeconds] : state.values;
     return success(
       'vector',
       found.map((value) => ({ metric: {}, value: [Date.now() / 1000, String(value)] })),

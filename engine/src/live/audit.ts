@@ -1,5 +1,6 @@
 import type { CloudEvent } from '@cloudtick/datacenter/providers';
 import type { ScalingDecision } from '@cloudtick/protocol';
+import { formatSeconds } from '@cloudtick/results';
 
 export const AUDIT_FILE = 'audit.jsonl';
 
@@ -27,7 +28,8 @@ export function describeEntry(entry: AuditEntry): string {
 function wordsFor(entry: AuditEntry): string {
   if (entry.event === 'started') {
     const role = entry.holder ? 'scaling' : 'only reporting on';
-    return `${role} ${entry.target}, now at ${entry.replicas}, within ${entry.min} to ${entry.max}`;
+    const past = entry.warmUpSeconds > 0 ? `warming up on ${formatSeconds(entry.warmUpSeconds)} of demand` : 'with no history';
+    return `${role} ${entry.target}, now at ${entry.replicas}, within ${entry.min} to ${entry.max}, ${past}`;
   }
   const note = entry.note ? `; ${entry.note}` : '';
   if (entry.event === 'stopped') return `stopped${note}`;

@@ -36,6 +36,7 @@ export interface LiveSettings {
 
 /** One real target on the wall clock: each tick it acts on the last decision, waits, and looks again. */
 export class LiveCloud implements Cloud {
+  readonly signal: AbortSignal;
   private readonly guard: Guard;
   private readonly providerCalls: BackOff;
   private readonly demandCalls: BackOff;
@@ -49,6 +50,7 @@ export class LiveCloud implements Cloud {
 
   constructor(private readonly settings: LiveSettings) {
     const { rules, timeoutMs } = settings;
+    this.signal = settings.signal;
     this.guard = new Guard(rules);
     this.providerCalls = new BackOff(rules.tickMs);
     this.demandCalls = new BackOff(rules.tickMs);

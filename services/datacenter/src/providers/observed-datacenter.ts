@@ -15,6 +15,8 @@ import { SimulatedDatacenter } from '../simulated/datacenter.ts';
 export interface Cloud {
   /** Acts on the command, and answers with a reading after `nowMs` and no later than `untilMs`; with none at the end. */
   advance(nowMs: number, untilMs: number, command: Command | undefined): Promise<Reading | undefined>;
+  /** Ends the run even before the handover. */
+  readonly signal?: AbortSignal;
 }
 
 /** Where the past ends and the cloud takes over. */
@@ -62,7 +64,11 @@ export class ObservedDatacenter implements Actor {
   }
 
   private readonly relay: Send = (body) => {
-    if (body.$case === 'observation' && body.value.nowMs === this.known.timeMs) {
+    if (body.$case === 'observation' && this.cloud.signal?.aborted) {
+      this.hasEnded = true;
+      this.targets = body.value.targets;
+      this.known.timeMs = body.value.nowMs;
+    } else if (body.$case === 'observation' && body.value.nowMs === this.known.timeMs) {
       const { count, target, demandTotal, usageTotal, overloadedTotal, readyTotal, ready, replicas } =
         body.value.targets;
       const backlog = new Float64Array(count);

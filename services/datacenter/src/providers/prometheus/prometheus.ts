@@ -1,4 +1,4 @@
-import { MINUTE_MS } from '@cloudtick/kernel';
+import { InputError, MINUTE_MS, SECOND_MS } from '@cloudtick/kernel';
 import { formatDuration } from '@cloudtick/scenario';
 import { queryRange } from '@cloudtick/workload';
 import { httpError, jsonIn, quotable, unreachable } from '../answers.ts';
@@ -48,13 +48,13 @@ export function prometheusSource(
     return username || password ? { authorization: `Basic ${user.toString('base64')}` } : {};
   }
 
-  /** The value of each series, now. */
-  async function ask(expression: string): Promise<number[]> {
+  /** The value of each series, by default now. */
+  async function ask(expression: string, unixSeconds?: number): Promise<Point[]> {
     const sent = await headers();
     const response = await fetch(`${base}/api/v1/query${search}`, {
       method: 'POST',
       headers: sent,
-      body: new URLSearchParams({ query: expression }),
+      body: new URLSearchParams({ query: expression, ...(unixSeconds && { time: String(unixSeconds) }) }),
       redirect: 'manual',
       signal: AbortSignal.timeout(timeoutMs),
     }).catch(unreachable(server));
@@ -64,34 +64,36 @@ export function prometheusSource(
       throw httpError(server, response.status, quoted(error), response.headers.get('retry-after'));
     // A warning is how a partial answer shows, as when one store of several is down.
     if (warnings?.length) throw new CloudError('failed', `${server} warned: ${quoted(warnings[0])}`);
-    if (data?.resultType === 'scalar') return [Number(data.result[1])];
-    if (data?.resultType === 'vector') return data.result.map(({ value }) => Number(value?.[1]));
+    if (data?.resultType === 'scalar') return [data.result];
+    if (data?.resultType === 'vector') return data.result.map(({ value }) => value ?? [0, 'NaN']);
     throw new CloudError('refused', 'the query must give one number, not a range');
   }
 
-  /**
-   * An answer bears the time of the query, not of its samples, and a rate over a target that has gone
-   * sinks gently to nothing. So the samples behind it are dated separately, by the server's own clock.
-   */
-  async function checkFresh(selector: string): Promise<void> {
-    const [ageSeconds] = await ask(`time() - max(timestamp(${selector}))`);
-    if (ageSeconds * 1000 <= staleAfterMs) return;
-    throw new CloudError('failed', `${selector} has no sample from the last ${formatDuration(staleAfterMs)}`);
+  /** When the selector's newest sample was taken, in Unix seconds; nothing if that is too long ago by the server's clock. */
+  async function sampledAt(selector: string): Promise<number | undefined> {
+    const [[nowSeconds, text] = [0, 'NaN']] = await ask(`max(timestamp(${selector}))`);
+    return (nowSeconds - Number(text)) * SECOND_MS <= staleAfterMs ? Number(text) : undefined;
   }
 
   return {
+    /**
+     * An answer bears the time of the query, not of its samples, and a rate whose samples have stopped
+     * sinks gently to nothing. So the samples are dated first, and the query is asked as of then.
+     */
     async latest() {
-      const value = theOnly(await ask(query));
-      if (value === undefined) throw new CloudError('failed', 'the query gives no series');
-      await Promise.all(selectors.map(checkFresh));
-      return value;
+      const times = await Promise.all(selectors.map(sampledAt));
+      const stale = selectors[times.indexOf(undefined)];
+      const point = theOnly(await ask(query, stale || times.length === 0 ? undefined : Math.min(...(times as number[]))));
+      if (stale) throw new CloudError('failed', `${stale} has no sample from the last ${formatDuration(staleAfterMs)}`);
+      if (!point) throw new CloudError('failed', 'the query gives no series');
+      return Number(point[1]);
     },
     async history(from, toMs) {
       const sent = await headers();
       const range = { fromMs: Math.ceil(from / stepMs) * stepMs, toMs, stepMs };
       if (range.fromMs >= toMs) return [];
       const found = await queryRange({ url: base + search, query, ...range, headers: sent }).catch((cause: Error) => {
-        throw new CloudError('failed', quotable(cause.message, sent.authorization));
+        throw new CloudError(cause instanceof InputError ? 'refused' : 'failed', quotable(cause.message, sent.authorization));
       });
       const { timeMs = [], value = [] } = theOnly(found) ?? {};
       return Array.from(timeMs, (unixMs, row) => ({ unixMs, value: value[row] }));
