@@ -53,21 +53,30 @@ class Cluster:
         self._waiting = waiting
         self._running = running
         self._now_ms = 0
+        # Until a task stops or ends, room only shrinks, so a size that was refused need not be asked about again.
+        self._no_room = set()
 
     def try_start(self, task, node=None):
         """Starts a waiting task on the node, or where the scenario's placement chooses. False if there is no room."""
         self._require(task, self._waiting, "waiting")
-        answer = self._ask(request=task.id, start_on=-1 if node is None else node.id)
+        node_id = -1 if node is None else node.id
+        size = (node_id, task.cpu_millis, task.memory_mib, task.gpu_millis, task.disk_mib, task.user, task.qos)
+        if size in self._no_room:
+            return False
+        answer = self._ask(request=task.id, start_on=node_id)
         if answer.started:
             self._running[task.id] = self._waiting.pop(task.id)
             task.start_ms = self._now_ms
             task.node = None if answer.node < 0 else answer.node
+        else:
+            self._no_room.add(size)
         return answer.started
 
     def stop(self, task):
         """Preempts a running task. It loses its progress and waits again, at the back."""
         self._require(task, self._running, "running")
         self._ask(request=task.id, stop=True)
+        self._no_room.clear()
         self._waiting[task.id] = self._running.pop(task.id)
         task.start_ms = task.node = None
 
@@ -96,6 +105,7 @@ class Cluster:
     def begin(self, turn):
         """Takes in a SchedulerTurn, and returns the function's arguments."""
         self._now_ms = turn.now_ms
+        self._no_room.clear()
         ended = [self._running.pop(id) for id in read_column(turn.ended.id) if id in self._running]
         if turn.submitted.count:
             qos = list(zip(*map(read_column, turn.submitted.qos)))
