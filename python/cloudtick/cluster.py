@@ -53,14 +53,14 @@ class Cluster:
         self._waiting = waiting
         self._running = running
         self._now_ms = 0
-        # Until a task stops or ends, room only shrinks, so a size that was refused need not be asked about again.
+        # Sizes that need not be asked about again, which saves most round trips on a full cluster.
         self._no_room = set()
 
     def try_start(self, task, node=None):
         """Starts a waiting task on the node, or where the scenario's placement chooses. False if there is no room."""
         self._require(task, self._waiting, "waiting")
         node_id = -1 if node is None else node.id
-        size = (node_id, task.cpu_millis, task.memory_mib, task.gpu_millis, task.disk_mib, task.user, task.qos)
+        size = (node_id, task.cpu_millis, task.memory_mib, task.gpu_millis, task.disk_mib, task.qos)
         if size in self._no_room:
             return False
         answer = self._ask(request=task.id, start_on=node_id)
@@ -68,7 +68,7 @@ class Cluster:
             self._running[task.id] = self._waiting.pop(task.id)
             task.start_ms = self._now_ms
             task.node = None if answer.node < 0 else answer.node
-        else:
+        elif answer.no_room:
             self._no_room.add(size)
         return answer.started
 

@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { cloudtick, cloudtickJson, ROOT } from '../support/cli.ts';
+import { cloudtick, cloudtickJson, ROOT, start } from '../support/cli.ts';
 import { mixedFiles, mixedScenario } from '../support/mixed-scenario.ts';
-import { program } from '../support/programs.ts';
+import { eventually, program } from '../support/programs.ts';
 import { scratch } from '../support/scratch.ts';
 
 const env = { CLOUDTICK_PYTHON: program('python3') };
@@ -17,7 +17,7 @@ const folderWith = (files) => scratch({ 'scenario.yaml': mixedScenario, ...mixed
 
 /** Every digest in what a command prints. */
 async function digestsOf(args, folder) {
-  return JSON.stringify(await cloudtickJson(args, folder, env)).match(/(?<="digest":")\w+/g);
+  return JSON.stringify(await cloudtickJson(args, folder, env)).match(/(?<="digests?":\[?")\w+/g);
 }
 
 test.each(Object.entries(EXAMPLES))('%s.py gives the digest of its twin', async (name, key) => {
@@ -54,3 +54,15 @@ test('globals do not carry over from one run to the next', async () => {
   const digests = await digestsOf([...args, '--vary', `services.0.scaler.unused=${values}`], folderWith({ 'mine.py': counting }));
   expect([digests.length, new Set(digests).size]).toEqual([6, 1]);
 });
+
+test('after kill -9, a run with all three goes on from its checkpoint to the same digest', async () => {
+  const folder = folderWith();
+  const settings = Object.entries(EXAMPLES).flatMap(([name, key]) => ['--set', `${key}=${name}`]);
+  const args = (extension) => ['run', 'scenario.yaml', ...plugins(extension), ...settings, '--set', 'tick=15s'];
+  const killed = start([...args('py'), '--out', 'out', '--checkpoint-every', '500ms'], { cwd: folder, env });
+  await eventually(() => existsSync(join(folder, 'out', 'checkpoint.bin')));
+  await killed.stop('SIGKILL');
+  const { stdout, stderr } = await cloudtick([...args('py'), '--out', 'out', '--resume', '--json'], folder, env);
+  expect(stderr).toContain('Going on with the run');
+  expect([JSON.parse(stdout).digest]).toEqual(await digestsOf(args('js'), folder));
+}, 300_000);

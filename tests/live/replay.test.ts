@@ -62,6 +62,19 @@ test('history warms the predictor, so the first decision looks ahead; and that r
   expect((await replayLive(run.out)).summary.same).toBe(true);
 });
 
+test("an HPA's manifest runs live on CPU demand, and replays", async () => {
+  const fleet = await scriptedAdapter(4);
+  const demand = { prometheus: (await scriptedPrometheus(3000)).url, query: 'sum(cpu)', unit: 'millicores' };
+  const metrics = [{ type: 'Resource', resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 50 } } }];
+  const spec = { scaleTargetRef: { kind: 'Deployment', name: 'web' }, maxReplicas: 30, metrics };
+  const manifest = { apiVersion: 'autoscaling/v2', kind: 'HorizontalPodAutoscaler', metadata: { name: 'web' }, spec };
+  const service = { replica: { cpu: 1 }, scaler: { policy: 'hpa', manifest: 'hpa.yaml', period: '100ms' } };
+  const run = startLive(liveScenario(fleet.provider, demand, service), { apply: true }, { 'hpa.yaml': manifest });
+  await run.entry({ event: 'applied', from: 4, to: 6 });
+  await run.stop();
+  expect((await replayLive(run.out)).summary.same).toBe(true);
+});
+
 test('a duration ends the run, and --json prints one document', async () => {
   const [web, api] = [await scriptedAdapter(2), await scriptedAdapter(9)];
   const demand = { prometheus: (await scriptedPrometheus(50)).url, query: 'sum(load)' };

@@ -61,7 +61,7 @@ describe('there is no scale-in while demand is', () => {
     ['NaN', { values: ['NaN'] }, /NaN/],
     ['infinite', { values: ['+Inf'] }, /demand is/],
     ['negative', { values: [-5] }, /negative/],
-    ['stale', { values: [1], ageSeconds: 121 }, /load has no sample from the last 2m/],
+    ['stale', { ageSeconds: 121 }, /load has no sample from the last 2m/],
     ['split over series', { values: [1, 1] }, /several series/],
     ['partial', answer({ body: partial }), /a store is down/],
     ["a proxy's error page", answer({ status: 502, body: '<html>' }), /answered 502/],
@@ -220,7 +220,7 @@ describe('a restart', () => {
 
 test('a run can be stopped during its warm-up', async () => {
   const { fleet, start } = await world(12, 10, () => 20);
-  const run = start({ provider: { history: '300d' }, demand: { step: '1d' } });
+  const run = start({ provider: { history: '100d' }, demand: { step: '1d' } });
   await run.entry({ event: 'started' });
   expect((await run.stop()).summary.services[0].ticks).toBe(0);
   expect(fleet.calls.map(({ name }) => name)).toEqual(['Read']);
@@ -245,7 +245,7 @@ test.each([
   [{ name: '../web' }, 'names a folder'],
   [{ scaler: { policy: 'clairvoyant' } }, 'needs the future'],
   [{ scaler: { policy: 'threshold', upp: 1 } }, 'services.0.scaler.upp: unknown key'],
-  [{ replica: { capacity: 20, serviceTime: '1s' }, scaler: { policy: 'threshold', metrics: ['backlog'] } }, 'live reads demand alone'],
+  [{ replica: { capacity: 20, serviceTime: '1s' }, scaler: { policy: 'threshold', latency: '2s' } }, 'live reads demand alone'],
   [{ provider: { kind: 'azure' } }, 'expected kubernetes, aws or grpc'],
   [{ provider: { tokenFile: 'absent' } }, 'could not be read (ENOENT)'],
 ])('%j is bad input', async (change, message) => {

@@ -5,24 +5,29 @@ import type { Node, Request, SchedulingContext, SchedulingPolicy } from '@cloudt
 import type { Instance } from './instance.ts';
 
 const NOWHERE = -1;
-const DONE: ClusterAnswer = { started: false, node: NOWHERE };
+const DONE: ClusterAnswer = { started: false, node: NOWHERE, noRoom: false };
 
 /** The queue is in Python. Placement stays here, so a Python policy works with every placement and its index. */
-export function pythonScheduler(call: Instance, { cluster, requests, state }: SchedulingContext): SchedulingPolicy {
+export function pythonScheduler(call: Instance, { cluster, requests, state, spec }: SchedulingContext): SchedulingPolicy {
   const news = state.keep('news', () => ({ ended: [] as number[], submitted: [] as Request[] }));
 
   function start(request: Request, nodeId: number): boolean {
     if (nodeId === NOWHERE) return cluster.tryStart(request);
     const node = cluster.nodes[nodeId];
     if (node?.role !== NodeRole.WORKER || !fits(request, node.free)) return false;
+    if (!cluster.permits(request) || !cluster.allows(request, node)) return false;
     cluster.start(request, node);
     return true;
   }
 
   function perform({ request: id, action }: ClusterCall): ClusterAnswer {
     const request = requests[id];
-    if (action?.$case === 'startOn')
-      return { started: start(request, action.value), node: request.node?.id ?? NOWHERE };
+    if (action?.$case === 'startOn') {
+      const started = start(request, action.value);
+      // Pools and reservations turn a task away for more than its size.
+      const noRoom = !started && !spec.scenario.scheduler.pools && cluster.permits(request);
+      return { started, node: request.node?.id ?? NOWHERE, noRoom };
+    }
     if (action?.$case === 'listNodes') {
       const workers = cluster.nodes.filter(({ role }) => role === NodeRole.WORKER);
       return { ...DONE, capacity: nodeTable(workers, 'capacity'), free: nodeTable(workers, 'free') };
