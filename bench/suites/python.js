@@ -9,7 +9,11 @@ export default async function python(bench) {
     };
     return bench.measure(name, () => run('py'), { against: { unit: 'x JavaScript', work: () => run('js') } });
   };
-  const service = (policy) => ({ demand: { series: bench.traffic(14, 300) }, replica: { capacity: 100 }, scaler: { policy } });
+  const service = (policy) => ({
+    demand: { series: bench.traffic(14, 300) },
+    replica: { capacity: 100 },
+    scaler: { policy },
+  });
 
   await twins('A Python scaler, two weeks at 30 s ticks', 'headroom', () => ({ services: [service('headroom')] }));
   await twins('A Python forecaster, two weeks at 5 min steps', 'moving-average', () => ({

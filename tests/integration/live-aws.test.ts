@@ -6,7 +6,7 @@ import { replayLive } from '@cloudtick/engine/live';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { ROOT } from '../support/cli.ts';
-import { isolateAws, everythingIn, liveScenario, scriptedServer, startLive } from '../support/live.ts';
+import { everythingIn, isolateAws, liveScenario, scriptedServer, startLive } from '../support/live.ts';
 import { freePort, serverFolder } from '../support/programs.ts';
 import { providerContract } from '../support/provider-contract.ts';
 

@@ -178,11 +178,15 @@ test('when scrapes fail, a rate that sinks away brings no scale-in', async () =>
 
 test('when samples stop coming, demand keeps its last true value until it is stale', async () => {
   const endSeconds = Math.floor(Date.now() / 1000) - 60;
-  const rows = Array.from({ length: 41 }, (_, at) => `http_requests_total ${at * 15 * 450} ${endSeconds - (40 - at) * 15}\n`);
+  const rows = Array.from(
+    { length: 41 },
+    (_, at) => `http_requests_total ${at * 15 * 450} ${endSeconds - (40 - at) * 15}\n`,
+  );
   const prometheus = await startPrometheus({ history: `${rows.join('')}# EOF\n` });
   onTestFinished(() => prometheus.stop());
   const query = 'sum(rate(http_requests_total[5m]))';
-  const latest = async (staleAfter) => (await openDemand({ prometheus: prometheus.url, query, unit: 'rps' }, { timeout: 60_000, staleAfter })).latest();
+  const latest = async (staleAfter) =>
+    (await openDemand({ prometheus: prometheus.url, query, unit: 'rps' }, { timeout: 60_000, staleAfter })).latest();
   expect(Number((await prometheus.query(query))[0].value[1])).toBeLessThan(400);
   expect(await latest(300_000)).toBeCloseTo(450);
   await expect(latest(50_000)).rejects.toThrow('http_requests_total has no sample from the last 50s');

@@ -1,7 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { execFile } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { cloudtick, cloudtickJson, start } from '../support/cli.ts';
+import { cloudtick, cloudtickJson, ROOT, start } from '../support/cli.ts';
 import { program } from '../support/programs.ts';
 import { jobTable, scratch, seriesTable } from '../support/scratch.ts';
 
@@ -49,6 +51,24 @@ test.each([
   const result = await cloudtick(RUN, folderWith(...plugin), env);
   expect(result).toMatchObject({ status, stderr: expect.stringMatching(message) });
   expect(result.stderr).not.toMatch(/dist\/|host\.py/);
+});
+
+test('a crash costs one run, and the next gets a new process', async () => {
+  const cwd = folderWith('scaler', '*, crash=False', 'return os._exit(9) if crash else 3');
+  const script = `
+    import { loadCatalog, simulate } from ${JSON.stringify(`${ROOT}dist/library.js`)};
+    const catalog = await loadCatalog(['mine.py']);
+    const service = ${JSON.stringify(service('mine'))};
+    for (const crash of [true, false]) {
+      const run = simulate({ services: [{ ...service, scaler: { policy: 'mine', crash } }] }, { catalog });
+      console.log(await run.then(({ summary }) => summary.services[0].peakReplicas, String));
+    }`;
+  writeFileSync(join(cwd, 'twice.mjs'), script);
+  const { stdout } = await promisify(execFile)(process.execPath, ['twice.mjs'], {
+    cwd,
+    env: { ...process.env, ...env },
+  });
+  expect(stdout).toMatch(/exited with status 9\.\n3\n$/);
 });
 
 test('a missing Python is explained', async () => {

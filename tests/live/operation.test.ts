@@ -40,7 +40,9 @@ test('it serves probes and metrics, and SIGTERM ends it in good order', async ()
   await live.until(/scaled from 6 to 10/);
   expect((await get('/readyz')).status).toBe(200);
   prometheus.values = [];
-  const metrics = await eventually(async () => /.*subject="demand".*} 1.*/s.exec(await (await get('/metrics')).text())?.[0]);
+  const metrics = await eventually(
+    async () => /.*subject="demand".*} 1.*/s.exec(await (await get('/metrics')).text())?.[0],
+  );
   expect(metrics).toMatch(/cloudtick_live_replicas{target="web".*} 10/);
   expect(metrics).toMatch(/cloudtick_live_changes_total{target="web",outcome="applied".*} 2/);
   expect(await live.stop()).toMatchObject({ status: 0, stdout: expect.stringContaining('2 applied') });

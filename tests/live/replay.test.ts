@@ -65,11 +65,14 @@ test('history warms the predictor, so the first decision looks ahead; and that r
 test("an HPA's manifest runs live on CPU demand, and replays", async () => {
   const fleet = await scriptedAdapter(4);
   const demand = { prometheus: (await scriptedPrometheus(3000)).url, query: 'sum(cpu)', unit: 'millicores' };
-  const metrics = [{ type: 'Resource', resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 50 } } }];
+  const metrics = [
+    { type: 'Resource', resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 50 } } },
+  ];
   const spec = { scaleTargetRef: { kind: 'Deployment', name: 'web' }, maxReplicas: 30, metrics };
   const manifest = { apiVersion: 'autoscaling/v2', kind: 'HorizontalPodAutoscaler', metadata: { name: 'web' }, spec };
-  const service = { replica: { cpu: 1 }, scaler: { policy: 'hpa', manifest: 'hpa.yaml', period: '100ms' } };
+  const service = { tick: '1s', replica: { cpu: 1 }, scaler: { policy: 'hpa', manifest: 'hpa.yaml' } };
   const run = startLive(liveScenario(fleet.provider, demand, service), { apply: true }, { 'hpa.yaml': manifest });
+  await run.entry({ event: 'assumed', note: /a replica serves 1 cores/ });
   await run.entry({ event: 'applied', from: 4, to: 6 });
   await run.stop();
   expect((await replayLive(run.out)).summary.same).toBe(true);

@@ -241,11 +241,15 @@ test.each([
   [{ demand: { query: 'sum(http_requests_total)' } }, 'is a counter'],
   [{ demand: { unit: 'counter' } }, 'live demand is in rps'],
   [{ demand: { sum: true } }, 'does not apply to live demand'],
+  [{ demand: { unit: 'millicores' }, replica: { capacity: 500 } }, 'Did you mean 0.5?'],
   [{ replica: {} }, 'replica.capacity: is required by live'],
   [{ name: '../web' }, 'names a folder'],
   [{ scaler: { policy: 'clairvoyant' } }, 'needs the future'],
   [{ scaler: { policy: 'threshold', upp: 1 } }, 'services.0.scaler.upp: unknown key'],
-  [{ replica: { capacity: 20, serviceTime: '1s' }, scaler: { policy: 'threshold', latency: '2s' } }, 'live reads demand alone'],
+  [
+    { replica: { capacity: 20, serviceTime: '1s' }, scaler: { policy: 'threshold', latency: '2s' } },
+    'live reads demand alone',
+  ],
   [{ provider: { kind: 'azure' } }, 'expected kubernetes, aws or grpc'],
   [{ provider: { tokenFile: 'absent' } }, 'could not be read (ENOENT)'],
 ])('%j is bad input', async (change, message) => {

@@ -15,7 +15,7 @@ export type Happening =
       max: number;
       warmUpSeconds: number;
     }
-  | { event: 'stopped'; note?: string };
+  | { event: 'assumed' | 'stopped'; note?: string };
 
 /** One line of the audit log. */
 export type AuditEntry = { time: string; service: string } & Happening;
@@ -28,12 +28,13 @@ export function describeEntry(entry: AuditEntry): string {
 function wordsFor(entry: AuditEntry): string {
   if (entry.event === 'started') {
     const role = entry.holder ? 'scaling' : 'only reporting on';
-    const past = entry.warmUpSeconds > 0 ? `warming up on ${formatSeconds(entry.warmUpSeconds)} of demand` : 'with no history';
+    const past =
+      entry.warmUpSeconds > 0 ? `warming up on ${formatSeconds(entry.warmUpSeconds)} of demand` : 'with no history';
     return `${role} ${entry.target}, now at ${entry.replicas}, within ${entry.min} to ${entry.max}, ${past}`;
   }
   const note = entry.note ? `; ${entry.note}` : '';
-  if (entry.event === 'stopped') return `stopped${note}`;
   if ('subject' in entry) return entry.note ? `${entry.subject}: ${entry.note}` : `${entry.subject} is in order again`;
+  if (!('wanted' in entry)) return entry.event === 'assumed' ? `assuming that ${entry.note}` : `stopped${note}`;
   const { event, from, to, wanted, reason } = entry;
   const verb = {
     reported: 'would scale',

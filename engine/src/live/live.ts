@@ -73,6 +73,9 @@ export async function runLive(source: ScenarioSource, options: LiveOptions): Pro
             runService({
               folder: join(out, name),
               scenario: scenarios[index],
+              assumptions: assumptions
+                .filter((fact) => fact.startsWith(`${name}: `))
+                .map((fact) => fact.slice(name.length + 2)),
               block: provider,
               connection: connections[index],
               catalog,

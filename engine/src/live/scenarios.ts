@@ -28,7 +28,9 @@ export async function ordinaryScenarios(
     for (const [index, { demand, metricDelay }] of services.entries()) {
       const series = join(folder, `${index}.csv`);
       await writeFile(series, seriesText(warmUpSamples(connections[index])));
-      replace(`services.${index}.demand`, { series, unit: demand.unit.endsWith('cores') ? 'cores' : 'rps' });
+      // Checked in the user's own unit, so that a capacity in millicores is caught.
+      const reading = demand.unit === 'millicores' ? { unit: demand.unit, scale: 1000 } : { unit: unitOf(demand.unit) };
+      replace(`services.${index}.demand`, { series, ...reading });
       for (const key of ['provider', 'datacenter']) replace(`services.${index}.${key}`);
       // Real metrics are late already.
       if (metricDelay === undefined) replace(`services.${index}.metricDelay`, '0s');
@@ -38,11 +40,15 @@ export async function ordinaryScenarios(
     const { scenario, provenance } = await run.describe();
     const { version, seed, tick, predictor, services: resolved = [] } = scenario as ScenarioInput;
     const scenarios = resolved.map((service) => {
-      const demand = { series: RECORDING.demand, unit: service.demand.unit };
+      const demand = { series: RECORDING.demand, unit: unitOf(service.demand.unit) };
       return { version, seed, tick, services: [{ ...service, demand }], predictor };
     });
     return { scenarios, assumptions: provenance.assumptions };
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+function unitOf(given = 'rps'): 'cores' | 'rps' {
+  return given.endsWith('cores') ? 'cores' : 'rps';
 }

@@ -19,6 +19,7 @@ const SETTLE_TICKS = 10;
 export interface ServiceRun {
   folder: string;
   scenario: ScenarioInput;
+  assumptions: string[];
   block: ProviderBlock;
   connection: Connection;
   catalog: Catalog;
@@ -80,6 +81,7 @@ export async function runService(settings: ServiceRun): Promise<Tally> {
     max,
     warmUpSeconds,
   });
+  for (const note of settings.assumptions) audit({ event: 'assumed', note });
   try {
     await runLoop(run, { handover, cloud, onDecision, nats: settings.nats }).finally(() => cloud.release());
   } catch (cause) {

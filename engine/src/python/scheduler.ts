@@ -8,7 +8,10 @@ const NOWHERE = -1;
 const DONE: ClusterAnswer = { started: false, node: NOWHERE, noRoom: false };
 
 /** The queue is in Python. Placement stays here, so a Python policy works with every placement and its index. */
-export function pythonScheduler(call: Instance, { cluster, requests, state, spec }: SchedulingContext): SchedulingPolicy {
+export function pythonScheduler(
+  call: Instance,
+  { cluster, requests, state, spec }: SchedulingContext,
+): SchedulingPolicy {
   const news = state.keep('news', () => ({ ended: [] as number[], submitted: [] as Request[] }));
 
   function start(request: Request, nodeId: number): boolean {

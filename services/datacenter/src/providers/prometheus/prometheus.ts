@@ -83,7 +83,9 @@ export function prometheusSource(
     async latest() {
       const times = await Promise.all(selectors.map(sampledAt));
       const stale = selectors[times.indexOf(undefined)];
-      const point = theOnly(await ask(query, stale || times.length === 0 ? undefined : Math.min(...(times as number[]))));
+      const point = theOnly(
+        await ask(query, stale || times.length === 0 ? undefined : Math.min(...(times as number[]))),
+      );
       if (stale) throw new CloudError('failed', `${stale} has no sample from the last ${formatDuration(staleAfterMs)}`);
       if (!point) throw new CloudError('failed', 'the query gives no series');
       return Number(point[1]);
@@ -93,7 +95,10 @@ export function prometheusSource(
       const range = { fromMs: Math.ceil(from / stepMs) * stepMs, toMs, stepMs };
       if (range.fromMs >= toMs) return [];
       const found = await queryRange({ url: base + search, query, ...range, headers: sent }).catch((cause: Error) => {
-        throw new CloudError(cause instanceof InputError ? 'refused' : 'failed', quotable(cause.message, sent.authorization));
+        throw new CloudError(
+          cause instanceof InputError ? 'refused' : 'failed',
+          quotable(cause.message, sent.authorization),
+        );
       });
       const { timeMs = [], value = [] } = theOnly(found) ?? {};
       return Array.from(timeMs, (unixMs, row) => ({ unixMs, value: value[row] }));
