@@ -1,6 +1,7 @@
 import { LIMITS, scalerBlock, type Target } from '@cloudtick/scenario';
 import { GENERATED_ORIGIN_MS } from '@cloudtick/workload/generator';
 import type { Preparation } from './preparation.ts';
+import { checkWatches } from './scaler.ts';
 
 /** Describes each VM pool for its scaler, datacenter by datacenter. They follow the `services` among the targets. */
 export function preparePools(preparation: Preparation, services: Target[]): Target[] {
@@ -16,7 +17,10 @@ export function preparePools(preparation: Preparation, services: Target[]): Targ
       names.add(name);
       const policy = preparation.choose(catalog.scalers, scaler.policy, [...path, 'scaler', 'policy']);
       const params = preparation.checkParams(policy, scaler, scalerBlock, [...path, 'scaler']);
-      return {
+      if (policy.seesFuture) {
+        throw source.error([...path, 'scaler', 'policy'], `${policy.name} needs a demand series, and a pool has none`);
+      }
+      const target: Target = {
         name,
         shard,
         unit: 'cores',
@@ -30,6 +34,8 @@ export function preparePools(preparation: Preparation, services: Target[]): Targ
         scaler,
         horizonMs: policy.horizonMs?.(params, { startupMs, tickMs: scenario.tick }) ?? 0,
       };
+      checkWatches(preparation, policy, params, { target }, [...path, 'scaler']);
+      return target;
     }),
   );
 }

@@ -1,0 +1,42 @@
+import { DAY_MS, HOUR_MS, Random } from '@cloudtick/kernel';
+import { generate } from '@cloudtick/scenario';
+import { expect, test } from 'vitest';
+import { emptyTasks } from '../jobs/workload.ts';
+import { generateLike } from './lookalike.ts';
+
+const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+
+/** Wide jobs run longer, and jobs come only from 9 to 17. */
+function officeTrace(count) {
+  const random = new Random(1, 'trace');
+  const tasks = emptyTasks(count);
+  for (let row = 0; row < count; row++) {
+    tasks.submitMs[row] = Math.floor(random.integer(0, 27) * DAY_MS + random.uniform(9, 17) * HOUR_MS);
+    tasks.cpuMillis[row] = 1000 << random.integer(0, 5);
+    tasks.runtimeMs[row] = Math.ceil(100 * tasks.cpuMillis[row] * Math.exp(random.normal()));
+  }
+  tasks.submitMs.sort();
+  return { tasks };
+}
+
+test('keeps sizes, their tie to run time, the rate and the hours, and copies no row', () => {
+  const trace = officeTrace(6000);
+  const { tasks } = generateLike(trace, generate.parse({ jobs: 12_000 }), 1);
+  const logRuntime = ({ runtimeMs, cpuMillis }, cores) =>
+    mean(runtimeMs.filter((_, row) => cpuMillis[row] === 1000 * cores).map(Math.log));
+  for (const cores of [1, 4, 32]) expect(logRuntime(tasks, cores)).toBeCloseTo(logRuntime(trace.tasks, cores), 1);
+  expect(new Set(tasks.cpuMillis)).toEqual(new Set(trace.tasks.cpuMillis));
+  expect(tasks.submitMs.at(-1) / DAY_MS / 55).toBeCloseTo(1, 1);
+  expect(mean(tasks.submitMs.map((ms) => Math.abs((ms % DAY_MS) / HOUR_MS - 13) <= 4.1))).toBeGreaterThan(0.98);
+  const rowsOf = ({ cpuMillis, runtimeMs }) => Array.from(runtimeMs, (ms, row) => `${cpuMillis[row]} ${ms}`);
+  const seen = new Set(rowsOf(trace.tasks));
+  expect(mean(rowsOf(tasks).map((row) => seen.has(row)))).toBeLessThan(0.02);
+});
+
+test.each([1, 2, 30])('a trace of %i jobs that all came at once is enough', (count) => {
+  const trace = officeTrace(count);
+  trace.tasks.submitMs.fill(5000);
+  const { tasks } = generateLike(trace, generate.parse({ jobs: 100 }), 1);
+  expect(tasks.count).toBe(100);
+  expect([...tasks.submitMs, ...tasks.runtimeMs].every((ms) => ms >= 0 && Number.isInteger(ms))).toBe(true);
+});
