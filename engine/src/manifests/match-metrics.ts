@@ -1,4 +1,3 @@
-import { InputError } from '@cloudtick/kernel';
 import type { HpaMetric } from '@cloudtick/scaler';
 import type { Service, Target } from '@cloudtick/scenario';
 import type { WrittenMetric } from './autoscaler.ts';
@@ -15,11 +14,7 @@ export interface MatchedMetrics {
 }
 
 /** Finds what stands for each of a manifest's metrics in the simulation, and says so where that is not plain. */
-export function matchMetrics(
-  { autoscaler, pod, file }: Manifest,
-  service: Service,
-  unit: Target['unit'],
-): MatchedMetrics {
+export function matchMetrics({ autoscaler, pod }: Manifest, service: Service, unit: Target['unit']): MatchedMetrics {
   const all = autoscaler?.metrics ?? [];
   const isNamed = (name: string) => Object.hasOwn(service.metrics ?? {}, name);
   const simulated = ['demand', 'backlog', ...(service.replica.serviceTime ? ['latency', 'concurrency'] : [])];
@@ -44,13 +39,6 @@ export function matchMetrics(
       matched.notes.push(`the ${name} of the container ${container} is measured over the whole pod`);
     matched.metrics.push({ metric, type, target, ...(external && { external }), ...(activation && { activation }) });
     matched.written.push(each);
-  }
-  if (matched.metrics.length === 0 && !autoscaler?.params.crons) {
-    throw new InputError(
-      file,
-      `scales on nothing that ${service.name} has: ${[...all.map(({ name }) => name), ...(autoscaler?.notModelled ?? [])].join(', ')}`,
-      'Give the service a series of that name under "metrics".',
-    );
   }
   return matched;
 }

@@ -24,7 +24,7 @@ export async function readResources(file: string): Promise<Resource[]> {
   if (Buffer.byteLength(content) > LIMITS.scenarioBytes) {
     throw new InputError(file, `is past the limit of ${LIMITS.scenarioBytes / 1e6} MB for a manifest`);
   }
-  if (/^\s*\{\{|:\s+\{\{/m.test(content) && /\{\{-?\s*(\.Values|\.Release|include|if )/.test(content)) {
+  if (/\{\{[^{}\n]{0,40}\.(Values|Release)\./.test(content)) {
     throw new InputError(file, 'is a Helm template', 'Render it first, with "helm template".');
   }
   const lineCounter = new LineCounter();

@@ -1,4 +1,4 @@
-import { suggest } from '@cloudtick/kernel';
+import { InputError, suggest } from '@cloudtick/kernel';
 import {
   type HpaParams,
   isFrozenBySaturation,
@@ -89,6 +89,14 @@ function configure(
   }
   if (scaler.metrics !== undefined) return;
   const { metrics, notes } = matchMetrics(manifest, service, target.unit);
+  if (metrics.length === 0 && !scaler.crons) {
+    const written = [...autoscaler.metrics.map(({ name }) => name), ...autoscaler.notModelled];
+    throw new InputError(
+      manifest.file,
+      `scales on nothing that ${service.name} has: ${written.join(', ')}`,
+      'Give the service a series of that name under "metrics".',
+    );
+  }
   scaler.metrics = isKeda ? metrics : metrics.map(({ activation, ...metric }) => metric);
   for (const note of notes) assume(note);
 }

@@ -9,6 +9,7 @@ import {
   type Target,
 } from '@cloudtick/scenario';
 import type { Manifest } from '../manifests/manifest.ts';
+import { matchMetrics } from '../manifests/match-metrics.ts';
 import { prepareDemand, prepareNamedMetrics } from './demand.ts';
 import { applyManifest } from './manifest.ts';
 import type { Preparation } from './preparation.ts';
@@ -16,6 +17,8 @@ import { prepareScaler } from './scaler.ts';
 
 /** Without a stated capacity, a replica is sized so that mean demand needs this many. */
 const ASSUMED_MEAN_REPLICAS = 10;
+/** Or so that a manifest's target for each replica is this share of it. */
+const ASSUMED_TARGET = 0.7;
 
 /** Beside demand in millicores, a capacity of this many cores was meant in millicores too. */
 const UNLIKELY_CORES = 100;
@@ -48,7 +51,8 @@ export async function prepareService(preparation: Preparation, index: number): P
   if (!source.has([...path, 'demand', 'unit'])) assume('demand is in requests per second');
   if (!source.has([...path, 'replica', 'startup']))
     assume(`a replica takes ${formatDuration(replica.startup)} to start`);
-  replica.capacity ??= unit === 'cores' ? cpuCapacity(service, manifest, assume) : assumedCapacity(demand, assume);
+  replica.capacity ??=
+    unit === 'cores' ? cpuCapacity(service, manifest, assume) : assumedCapacity(demand, service, manifest, assume);
   if (!replica.cpu && !replica.memory && scenario.datacenters.some(hasMachines)) {
     assume('replicas take no room on the hosts, as replica.cpu and replica.memory are not given');
   }
@@ -107,9 +111,16 @@ function cpuCapacity({ replica }: Service, manifest: Manifest | undefined, assum
   return cores;
 }
 
-function assumedCapacity({ value, count }: Series, assume: (fact: string) => void): number {
-  const mean = value.reduce((sum, rate) => sum + rate, 0) / count;
-  const capacity = Number((mean / ASSUMED_MEAN_REPLICAS).toPrecision(2)) || 1;
+function assumedCapacity(
+  { value, count }: Series,
+  service: Service,
+  manifest: Manifest | undefined,
+  assume: (fact: string) => void,
+): number {
+  const metrics = manifest ? matchMetrics(manifest, service, 'rps').metrics : [];
+  const aim = metrics.find(({ metric, type }) => metric === 'demand' && type === 'AverageValue')?.target;
+  const guess = aim ? aim / ASSUMED_TARGET : value.reduce((sum, rate) => sum + rate, 0) / count / ASSUMED_MEAN_REPLICAS;
+  const capacity = Number(guess.toPrecision(2)) || 1;
   assume(`a replica serves ${capacity} requests per second`);
   return capacity;
 }

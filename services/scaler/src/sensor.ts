@@ -2,8 +2,6 @@ import { nextMultiple, Queue, type State } from '@cloudtick/kernel';
 import type { Forecast, TargetReadings } from '@cloudtick/protocol';
 import type { Metrics } from './policy.ts';
 
-const NO_NAMED: readonly number[] = [];
-
 /** Where each total of the last sample is kept. Named metrics follow. */
 enum Slot {
   DEMAND,
@@ -21,6 +19,8 @@ enum Slot {
 export class Sensor {
   private readonly last;
   private readonly onTheWay: Queue<Metrics>;
+  /** The sample that was handed out last, to be filled again. */
+  private spare: Metrics | undefined;
 
   constructor(
     state: State,
@@ -56,6 +56,7 @@ export class Sensor {
     metrics.nowMs = nowMs;
     metrics.ready = readings.ready[row];
     metrics.replicas = readings.replicas[row];
+    this.spare = metrics;
     return metrics;
   }
 
@@ -69,20 +70,18 @@ export class Sensor {
     const further = readings.further && row < readings.further.count ? readings.further : undefined;
     last.dueMs = this.dueAfter(nowMs);
     last.sampledMs = nowMs;
-    return {
-      nowMs,
-      demand: this.rate(Slot.DEMAND, readings.demandTotal[row], elapsedMs),
-      usage: this.rate(Slot.USAGE, readings.usageTotal[row], elapsedMs),
-      overloaded: this.rate(Slot.OVERLOADED, readings.overloadedTotal[row], elapsedMs),
-      meanReady: this.rate(Slot.READY, readings.readyTotal[row], elapsedMs),
-      ready: 0,
-      replicas: 0,
-      backlog: readings.backlog[row],
-      latencyMs: further ? this.rate(Slot.LATENCY, further.latencyTotal[row], elapsedMs) : Number.NaN,
-      named: this.namedCount === 0 ? NO_NAMED : this.namedRates(further?.namedTotal ?? [], row, elapsedMs),
-      forecast: last.forecast,
-      nodes: undefined,
-    };
+    const metrics = this.spare ?? blankMetrics();
+    this.spare = undefined;
+    metrics.nowMs = nowMs;
+    metrics.demand = this.rate(Slot.DEMAND, readings.demandTotal[row], elapsedMs);
+    metrics.usage = this.rate(Slot.USAGE, readings.usageTotal[row], elapsedMs);
+    metrics.overloaded = this.rate(Slot.OVERLOADED, readings.overloadedTotal[row], elapsedMs);
+    metrics.meanReady = this.rate(Slot.READY, readings.readyTotal[row], elapsedMs);
+    metrics.backlog = readings.backlog[row];
+    metrics.forecast = last.forecast;
+    if (further) metrics.latencyMs = this.rate(Slot.LATENCY, further.latencyTotal[row], elapsedMs);
+    if (this.namedCount > 0) metrics.named = this.namedRates(further?.namedTotal ?? [], row, elapsedMs);
+    return metrics;
   }
 
   private namedRates(columns: Float64Array[], row: number, elapsedMs: number): number[] {
@@ -97,6 +96,24 @@ export class Sensor {
     totals[slot] = total;
     return rate > 0 ? withoutNoise(rate, (2 * Number.EPSILON * total) / elapsedMs) : rate;
   }
+}
+
+function blankMetrics(): Metrics {
+  const unknown = Number.NaN;
+  return {
+    nowMs: unknown,
+    demand: unknown,
+    usage: unknown,
+    overloaded: unknown,
+    meanReady: unknown,
+    ready: 0,
+    replicas: 0,
+    backlog: unknown,
+    latencyMs: unknown,
+    named: [],
+    forecast: undefined,
+    nodes: undefined,
+  };
 }
 
 /**

@@ -4,10 +4,13 @@ import type { RunSpec } from '@cloudtick/scenario';
 import { formatMoney, formatNumber, formatSeconds, formatShare } from '../format.ts';
 import type { Section } from '../page.ts';
 
+/** Times that count from the start of a trace read as dates in the 1970s. */
+const FIRST_REAL_DATE_MS = Date.UTC(1980, 0);
+
 export type ServiceSummary = ReturnType<typeof summariseService>;
 
 export function summariseService(report: ServiceReport, { scenario, targets }: RunSpec) {
-  const { name, unit, scaler } = targets[report.target];
+  const { name, unit, scaler, originMs } = targets[report.target];
   const { replica, slo } = scenario.services[report.target];
   const { pricePerHour } = replica;
   const { latency, elasticity } = report;
@@ -23,6 +26,14 @@ export function summariseService(report: ServiceReport, { scenario, targets }: R
     requests: report.requests,
     overloadedShare: share(report.overloadedRequests, report.requests),
     overloadedTimeShare: share(report.overloadedMs, report.measuredMs),
+    worstOverloads: report.overloads.map(({ fromMs, toMs, requests, leastCovered }) => ({
+      startSeconds: fromMs / SECOND_MS,
+      /** Null for a series whose times are not dates. */
+      start: originMs >= FIRST_REAL_DATE_MS ? new Date(originMs + fromMs).toISOString() : null,
+      seconds: (toMs - fromMs) / SECOND_MS,
+      requests,
+      leastCovered,
+    })),
     droppedRequests: report.droppedRequests,
     droppedShare: share(report.droppedRequests, report.requests),
     scaleUps: report.scaleUps,
@@ -77,6 +88,14 @@ export function serviceFacts(service: ServiceSummary): NonNullable<Section['fact
     ['Dropped', `${formatShare(service.droppedShare)} of ${load}`],
     ['Scaling actions', `${formatNumber(service.scaleUps)} up, ${formatNumber(service.scaleDowns)} down`],
   ];
+  for (const [rank, { start, startSeconds, seconds, leastCovered }] of service.worstOverloads.slice(0, 3).entries()) {
+    const when = start ? `${start.slice(0, 16).replace('T', ' ')} UTC` : `After ${formatSeconds(startSeconds)}`;
+    const label = ['Worst overload', 'Second worst', 'Third worst'][rank];
+    facts.push([
+      label,
+      `${when}, for ${formatSeconds(seconds)}, with capacity down to ${formatShare(leastCovered)} of demand`,
+    ]);
+  }
   const { latency, slo, elasticity } = service;
   if (latency) {
     const [p50, p95, p99] = [latency.p50Seconds, latency.p95Seconds, latency.p99Seconds].map(formatSeconds);

@@ -51,7 +51,7 @@ export const keda = defineScaler({
     const metrics: z.output<typeof trigger>[] =
       params.metrics?.length === 0
         ? []
-        : metricsOf(params, context).map((metric) => ({ external: metric.type !== 'Utilization', ...metric }));
+        : metricsOf(params, context).map((metric) => ({ external: isExternal(metric), ...metric }));
     const windows = crons.map(({ start, end, timeZone: zone, replicas }) => {
       const replicasAt = timetable(
         [
@@ -104,6 +104,11 @@ export const keda = defineScaler({
     };
   },
 });
+
+/** KEDA serves every trigger but CPU and memory as an External metric. */
+function isExternal({ metric, type }: z.output<typeof trigger>): boolean {
+  return type !== 'Utilization' && metric !== 'cpu' && metric !== 'memory';
+}
 
 function greatestCommonDivisor(a: number, b: number): number {
   return b === 0 ? a : greatestCommonDivisor(b, a % b);

@@ -32,7 +32,7 @@ export const threshold = defineScaler({
       decide(metrics) {
         const load = loadOf(metrics);
         const utilisation = load === 0 ? 0 : load / metrics.replicas;
-        const inputs = { load, utilisation };
+        const inputs: Record<string, number> = metrics.replicas > 0 ? { load, utilisation } : { load };
         const middle = roundUp(load / ((up + down) / 2));
         if (exceeds(utilisation, up)) return act(metrics, { replicas: middle, reason: 'above the band', inputs });
         if (exceeds(down, utilisation)) {

@@ -5,13 +5,17 @@ import type { World } from '../world.ts';
 import { ElasticityMeter } from './elasticity.ts';
 import { FluidQueue } from './fluid-queue.ts';
 import { LatencyMeter } from './latency.ts';
+import { WorstOverloads } from './overloads.ts';
 import { ReplicaSet } from './replica-set.ts';
 import { seriesTotal } from './series-total.ts';
 
 const TRACKS = ['demand', 'capacity', 'replicas', 'ready', 'needed', 'backlog', 'overloaded'] as const;
 
 type Gauges = Record<(typeof TRACKS)[number], Gauge> & { latency?: Gauge; cost?: Gauge };
-type Totals = Omit<ServiceReport, 'target' | 'peakReplicas' | 'scaleUps' | 'scaleDowns' | 'elasticity' | 'latency'>;
+type Totals = Pick<
+  ServiceReport,
+  'requests' | 'overloadedRequests' | 'droppedRequests' | 'replicaMs' | 'measuredMs' | 'overloadedMs'
+>;
 
 /** One service: its demand, its replicas and the queue between them. */
 export class SimulatedService {
@@ -20,9 +24,11 @@ export class SimulatedService {
   private readonly queue: FluidQueue;
   private readonly latency: LatencyMeter | undefined;
   private readonly elasticity: ElasticityMeter;
+  private readonly overloads: WorstOverloads;
   private readonly namedTotals: ((nowMs: number) => number)[];
   private readonly target: Target;
   private readonly pricePerHour: number;
+  private readonly shutdownMs: number;
   private readonly measureFromMs: number;
   private readonly gauges: Gauges;
   private readonly status;
@@ -38,6 +44,7 @@ export class SimulatedService {
     this.target = targets[index];
     this.demand = series[demandKey(index)];
     this.pricePerHour = pricePerHour ?? 0;
+    this.shutdownMs = service.replica.shutdown;
     this.measureFromMs = scenario.measureFrom;
     this.replicas = new ReplicaSet(state.part('replicas'), world, index, service.replica);
     this.queue = new FluidQueue(state.part('queue'), service.timeout);
@@ -45,6 +52,7 @@ export class SimulatedService {
       ? new LatencyMeter(state.part('latency'), this.queue, service, serviceTime, this.demand.stepMs)
       : undefined;
     this.elasticity = new ElasticityMeter(state.part('elasticity'));
+    this.overloads = new WorstOverloads(state.part('overloads'));
     this.namedTotals = Object.keys(service.metrics ?? {}).map((name) =>
       seriesTotal(state.part(`metric ${name}`), series[metricKey(index, name)]),
     );
@@ -58,6 +66,10 @@ export class SimulatedService {
       replicas: 0,
       ready: 0,
       needed: 0,
+      /** With those that are terminating. */
+      paid: 0,
+      /** Replicas that no longer serve but are still paid for, oldest first. */
+      terminating: [] as { goneMs: number; count: number }[],
       replicaMs: 0,
       readyMs: 0,
       /** The demand that a scaler can see, as a rate and as totals. */
@@ -80,7 +92,8 @@ export class SimulatedService {
     const { status, demand } = this;
     if (status.ended) return NEVER;
     const sampleMs = status.nextSample < demand.count ? demand.timeMs[status.nextSample] : demand.endMs;
-    return Math.min(sampleMs, this.replicas.nextReadyMs, status.baseline ? NEVER : this.measureFromMs);
+    const goneMs = status.terminating.length > 0 ? status.terminating[0].goneMs : NEVER;
+    return Math.min(sampleMs, goneMs, this.replicas.nextReadyMs, status.baseline ? NEVER : this.measureFromMs);
   }
 
   open(): void {
@@ -91,6 +104,9 @@ export class SimulatedService {
     const { status, replicas } = this;
     if (status.ended || count === replicas.count) return;
     if (nowMs >= this.measureFromMs) status[count > replicas.count ? 'scaleUps' : 'scaleDowns']++;
+    const terminating = replicas.ready - count;
+    if (terminating > 0 && this.shutdownMs > 0)
+      status.terminating.push({ goneMs: nowMs + this.shutdownMs, count: terminating });
     replicas.scaleTo(count);
   }
 
@@ -110,6 +126,9 @@ export class SimulatedService {
     this.latency?.open();
     status.replicas = replicas.count;
     status.ready = replicas.ready;
+    while (status.terminating.length > 0 && status.terminating[0].goneMs <= nowMs) status.terminating.shift();
+    status.paid = replicas.count;
+    for (const { count } of status.terminating) status.paid += count;
     status.needed = roundUp(rate / target.capacity);
     // Throttled replicas show only the CPU that they get. With none at all, a gateway sees what waits.
     status.shown = target.unit === 'cores' && capacity > 0 ? Math.min(rate, capacity) : rate;
@@ -159,6 +178,7 @@ export class SimulatedService {
       scaleUps,
       scaleDowns,
       elasticity,
+      overloads: this.overloads.worst,
       latency: this.latency?.report(),
     };
   }
@@ -174,15 +194,16 @@ export class SimulatedService {
   /** Adds up the time since the queue's rates last changed. */
   private account(nowMs: number): void {
     const { status, queue, gauges } = this;
-    const { sinceMs, backlog } = queue.flow;
+    const { sinceMs, backlog, demand, capacity } = queue.flow;
     const elapsedMs = nowMs - sinceMs;
-    status.replicaMs += status.replicas * elapsedMs;
+    status.replicaMs += status.paid * elapsedMs;
     status.readyMs += status.ready * elapsedMs;
     status.shownTotal += status.shown * elapsedMs;
     if (queue.isOverloaded) status.shownOverloadedTotal += status.shown * elapsedMs;
     if (status.baseline) {
       status.peakReplicas = Math.max(status.peakReplicas, status.replicas);
       this.elasticity.held(elapsedMs, status.needed, status.ready);
+      if (queue.isOverloaded) this.overloads.add(sinceMs, nowMs, demand, capacity);
     }
     // The backlog changes between updates; the timeline shows its larger end.
     gauges.backlog.set(sinceMs, Math.max(backlog / SECOND_MS, queue.backlogAt(nowMs)));
@@ -213,6 +234,6 @@ export class SimulatedService {
     gauges.ready.set(nowMs, status.ready);
     gauges.needed.set(nowMs, status.needed);
     gauges.overloaded.set(nowMs, queue.isOverloaded ? 1 : 0);
-    gauges.cost?.set(nowMs, status.replicas * this.pricePerHour);
+    gauges.cost?.set(nowMs, status.paid * this.pricePerHour);
   }
 }
