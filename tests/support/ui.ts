@@ -1,3 +1,7 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll } from 'vitest';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
@@ -30,4 +34,11 @@ export async function startUi(workspace, args = [], env = {}) {
   /** Starts work and waits for its end. */
   const perform = async (work) => until((await post('results', work)).id);
   return { url, send, get, post, until, perform, stop: server.stop };
+}
+
+/** A folder that lasts as long as the suite that asks for it. */
+export function lastingFolder() {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'cloudtick-test-')));
+  afterAll(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
 }
