@@ -79,6 +79,13 @@ describe('on loopback', () => {
     expect(await ui.get('files')).not.toContain('link.csv');
   });
 
+  test('a scenario cannot be passed off as data', async () => {
+    writeFileSync(join(workspace, 'posing.yaml'), 'jobs: { trace: ../workspace-private/jobs.csv }');
+    const file = { path: 'posing.yaml' };
+    expect((await ui.perform({ kind: 'forecast', file, model: 'linear', horizon: 1 })).error.problem).toContain('is a scenario');
+    expect((await ui.post('inspect', file)).error.problem).toContain('is a scenario');
+  });
+
   test('downloads stay inside a result', async () => {
     const paths = ['linked/files/summary.json', '..%2F..%2Fworkspace-private/files/summary.json', '%2E%2E/files/traffic.csv'];
     for (const path of paths) expect([400, 404], path).toContain((await ui.send('GET', `/api/results/${path}`)).status);

@@ -5,7 +5,7 @@ import { dirname, join, parse } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { PRODUCT_VERSION, prepareRun, scenarioJsonSchema } from '@cloudtick/engine';
 import { inspectFile } from '@cloudtick/engine/inspect';
-import { type ErrorData, errorToData } from '@cloudtick/kernel';
+import { type ErrorData, errorToData, InputError } from '@cloudtick/kernel';
 import { asInputError, LIMITS, ScenarioSource, scenarioSchema, seriesOptions, traceOptions } from '@cloudtick/scenario';
 import { fileKind } from '@cloudtick/workload';
 import * as z from 'zod';
@@ -83,17 +83,25 @@ export async function inspect(data: DataFile, { workspace }: TaskContext): Promi
   const text = bytes.toString('utf8', 0, isWhole ? undefined : SHOWN_BYTES);
   const found: Inspection = { head: bytes.includes(0) ? undefined : { text, isWhole } };
   try {
-    found.kind = await fileKind(file);
-    return { ...found, page: thinned((await inspectFile(file, confinedReading(data, workspace))).page) };
+    const { reading } = await confined(data, workspace);
+    found.kind = await fileKind(file, reading);
+    const { page } = await inspectFile(file, reading);
+    // Where there is a chart, the facts are its stand-in for a terminal.
+    const sections = page.sections.map((section) => (section.charts ? { ...section, facts: [] } : section));
+    return { ...found, page: thinned({ ...page, sections }) };
   } catch (cause) {
     return { ...found, error: errorToData(cause) };
   }
 }
 
-/** Reading options, with the files that they name kept inside the workspace. */
-export function confinedReading({ reading }: DataFile, workspace: Workspace): DataFile['reading'] {
-  const paths = ['nodes', 'fragments'].filter((key) => reading[key] !== undefined);
-  return { ...reading, ...Object.fromEntries(paths.map((key) => [key, workspace.resolve(String(reading[key]))])) };
+/** A data file and its reading options, with every path inside the workspace. */
+export async function confined(data: DataFile, workspace: Workspace) {
+  const file = workspace.resolve(data.path);
+  const reading = { ...data.reading };
+  for (const key of ['nodes', 'fragments']) if (key in reading) reading[key] = workspace.resolve(String(reading[key]));
+  // The engine would open a scenario given in place of data, and with it any file that the scenario names.
+  if ((await fileKind(file, reading)) !== 'scenario') return { file, reading };
+  throw new InputError(data.path, 'is a scenario, not a file of data', 'Open it from the start page.');
 }
 
 function manifestPolicy(text: string): string | undefined {

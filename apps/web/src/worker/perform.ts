@@ -1,13 +1,16 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { runScenario, traceOptionsOf } from '@cloudtick/engine';
+import { compare } from '@cloudtick/engine/experiments';
+import { parseAxis, sweep } from '@cloudtick/engine/sweep';
+import { tune } from '@cloudtick/engine/tune';
 import { forecast } from '@cloudtick/engine/forecast';
 import { generateFile, validateFile, writeReport } from '@cloudtick/engine/workloads';
 import type { Page } from '@cloudtick/results';
 import { WORKLOAD_FILE } from '../command-line.ts';
 import type { WorkRequest } from '../requests.ts';
 import { RUNS } from '../workspace.ts';
-import { confinedReading } from './inputs.ts';
+import { confined } from './inputs.ts';
 import { liveCharts } from './live.ts';
 import { PAGE_FILE } from './messages.ts';
 import type { TaskContext } from './web.worker.ts';
@@ -42,9 +45,8 @@ async function study(
   const reported = (made: { summary: object; page: Page }) => writeReport(out, made).then(() => made);
   switch (request.kind) {
     case 'forecast': {
-      const { file, model, horizon } = request;
-      const reading = confinedReading(file, workspace);
-      return forecast(workspace.resolve(file.path), { ...options, models: [model], horizon, reading });
+      const { file, reading } = await confined(request.file, workspace);
+ return forecast(file, { ...options, models: [request.model], horizon: request.horizon, reading });
     }
     case 'generate':
       return reported(
@@ -55,10 +57,18 @@ async function study(
         }),
       );
     case 'validate': {
-      const reading = traceOptionsOf(confinedReading(request.file, workspace));
-      return reported(await validateFile(workspace.resolve(request.file.path), { reading, figures: true }));
+      const { file, reading } = await confined(request.file, workspace);
+return reported(await validateFile(file, { reading: traceOptionsOf(reading), figures: true }));
     }
-    default:
-      throw new Error(`This build cannot ${request.kind}.`);
+    case 'compare': {
+      const { draft, of, policies, seeds, load } = request;
+      return compare(workspace.source(draft), { ...options, [of]: policies, seeds, load });
+    }
+    case 'sweep': {
+      const { draft, vary, seeds } = request;
+      return sweep(workspace.source(draft), { ...options, vary: vary.map(parseAxis), seeds, nats: context.setup.nats });
+    }
+    case 'tune':
+      return tune(workspace.source(request.draft), { ...options, maxOverload: request.maxOverload });
   }
 }

@@ -31,8 +31,8 @@ function timeScale({ startMs = 0, endMs, originMs }: Pick<TimeChart, 'startMs' |
   const x = (ms: number) => (isDated ? originMs + ms : ms / unitMs);
   const base = valueAxis(theme, `time (${isDated ? 'UTC' : unit})`);
   const axisLabel = isDated
-    ? { formatter: { day: '{d} {MMM}' } }
-    : { formatter: (value: number) => String(Number(value.toFixed(4))), showMaxLabel: false };
+    ? { formatter: { year: '{d} {MMM} {yyyy}', month: '{d} {MMM}', day: '{d} {MMM}' } }
+    : { formatter: (value: number) => String(Number(value.toFixed(4))) };
   const xAxis = {
     ...base,
     type: isDated ? 'time' : 'value',
@@ -41,7 +41,7 @@ function timeScale({ startMs = 0, endMs, originMs }: Pick<TimeChart, 'startMs' |
     splitNumber: 6,
     axisLine: { ...base.axisLine, show: true },
     splitLine: { show: false },
-    axisLabel: { ...base.axisLabel, ...axisLabel },
+    axisLabel: { ...base.axisLabel, ...axisLabel, showMaxLabel: false },
   };
   const label = (at: number) =>
     isDated ? `${new Date(at).toISOString().slice(0, 19).replace('T', ' ')} UTC` : formatClock(at * unitMs);
@@ -94,7 +94,7 @@ function lineSeries(line: Line, index: number, color: string, x: (ms: number) =>
     return [{ ...look, lineStyle, areaStyle: filled ? { opacity: 0.16 } : undefined, data: points(values) }];
   }
   // A band is its height stacked on an unseen line along its bottom.
-  const band = { ...look, stack: `band ${index}`, stackStrategy: 'all', lineStyle: { width: 0 }, z: 1 } as const;
+  const band = { ...look, stack: `band ${index}`, stackStrategy: 'all', lineStyle: { width: 0 }, itemStyle: { opacity: 0.35 }, z: 1 } as const;
   const heights = values.map((top, at) => (top === null || from[at] === null ? null : top - from[at]));
   return [
     { ...band, data: points(from) },

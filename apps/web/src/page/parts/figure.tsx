@@ -28,7 +28,18 @@ export function Figure({ chart, zoom }: { chart: Chart; zoom: Signal<Zoom> }) {
   const { heightPx, isWide } = chartSize(chart);
   const colours = scheme.value;
 
+  // A chart is drawn when it nears the screen, so that a long page opens as fast as a short one.
+  const isNear = useSignal(false);
   useEffect(() => {
+    const observer = new IntersectionObserver((seen) => { isNear.value ||= seen.some(({ isIntersecting }) => isIntersecting); }, { rootMargin: '300px' });
+    observer.observe(element.current as HTMLElement);
+    return () => {
+      observer.disconnect();
+      drawn.current?.dispose();
+    };
+  }, []);
+  useEffect(() => {
+    if (!isNear.value) return;
     if (drawn.current) drawn.current.setOption(chartOption(chart, colours), { notMerge: true });
     else {
       drawn.current = drawChart(element.current as HTMLElement, chart, colours);
@@ -38,8 +49,7 @@ export function Figure({ chart, zoom }: { chart: Chart; zoom: Signal<Zoom> }) {
       });
     }
     if (isOverTime && zoom.value !== WHOLE) setZoom(drawn.current, zoom.value);
-  }, [chart, colours]);
-  useEffect(() => () => drawn.current?.dispose(), []);
+  }, [chart, colours, isNear.value]);
   useSignalEffect(() => {
     const range = zoom.value;
     if (isOverTime && drawn.current) setZoom(drawn.current, range);

@@ -39,7 +39,7 @@ export function Command({ line }: { line: string }) {
   };
   return (
     <div class="command">
-      <code>{line}</code>
+      <code>{line.split(/( )/).map((word, at) => (word === ' ' ? word : <span key={at}>{word}</span>))}</code>
       {isSecureContext && (
         <IconButton name={copied.value === line ? 'check' : 'copy'} label="Copy the command" onClick={copy} />
       )}

@@ -10,7 +10,7 @@ const ROWS_AT_FIRST = 25;
 export function Sections({ sections, zoom }: { sections: Section[]; zoom?: Signal<Zoom> }) {
   const ownZoom = useSignal(WHOLE);
   return sections.map(({ title, facts = [], table, notes = [], charts = [] }, at) => (
-    <section class="card" key={`${at} ${title}`}>
+    <section class="card" id={`section-${at}`} key={`${at} ${title}`}>
       <header>
         <h2>{title}</h2>
         {table && (

@@ -17,7 +17,7 @@ const ACTIONS = {
 type Action = keyof typeof ACTIONS;
 
 /** The policies worth meeting first, besides the scenario's own. */
-const RIVALS = { scalers: ['hpa', 'predictive'], schedulers: ['fifo', 'easy', 'sjf'] };
+const RIVALS = { scalers: ['hpa', 'predictive', 'clairvoyant'], schedulers: ['fifo', 'easy', 'sjf'] };
 
 interface LauncherProps {
   draft: Draft;

@@ -16,6 +16,9 @@ import { fileUrl, NextSteps } from './next-steps.tsx';
 /** The tabs whose detail depends on what is in view. */
 const ZOOMED_TABS = ['scaling', 'scheduling'];
 
+/** A page with more sections than this gets a way to jump to each. */
+const FEW_SECTIONS = 4;
+
 export function ResultView({ id }: { id: string }) {
   const live = entries.value.get(id);
   const { answer: detail, error } = useAnswer<ResultDetail>(`results/${encodeURIComponent(id)}`, {
@@ -115,6 +118,15 @@ function Finished({ entry: { id, kind, name, tookMs }, detail }: { entry: Entry;
             {labelOf(each)}
           </a>
         ))}
+        {view && !view.tabs && tab !== 'files' && view.sections.length > FEW_SECTIONS && (
+          <div class="additions jumps">
+            {view.sections.map(({ title, charts, table }, at) => (charts?.length || table) && (
+              <button key={at} type="button" class="chip" onClick={() => document.getElementById(`section-${at}`)?.scrollIntoView()}>
+                {title.replace(/:.*/, '')}
+              </button>
+            ))}
+          </div>
+        )}
         {view?.subjects && view.subjects.length > 1 && (
           <Field
             name="subject"
