@@ -101,7 +101,8 @@ test('upload traffic and an HPA manifest, compare, and download a tuned manifest
   const tuned = parseAllDocuments(readFileSync(await download(() => follow('Tuned manifest')), 'utf8'));
   const { spec } = tuned.map((document) => document.toJS()).find(({ kind }) => kind === 'HorizontalPodAutoscaler');
   expect(spec.scaleTargetRef.name).toBe('checkout');
-  expect(await main.innerText()).toContain(`${spec.metrics[0].resource.target.averageUtilization}%`);
+  const advised = await main.getByRole('row', { name: /scaler\.target/ }).getByRole('cell').last().innerText();
+  expect(spec.metrics[0].resource.target.averageUtilization).toBe(Math.round(100 * advised));
 }, 300_000);
 
 test('upload a bad file, and mend it from the message', async () => {

@@ -101,7 +101,7 @@ export async function confined(data: DataFile, workspace: Workspace) {
   for (const key of ['nodes', 'fragments']) if (key in reading) reading[key] = workspace.resolve(String(reading[key]));
   // The engine would open a scenario given in place of data, and with it any file that the scenario names.
   if ((await fileKind(file, reading)) !== 'scenario') return { file, reading };
-  throw new InputError(data.path, 'is a scenario, not a file of data', 'Open it from the start page.');
+  throw new InputError(data.path, 'is a scenario or unknown JSON, not a file of jobs or a series');
 }
 
 function manifestPolicy(text: string): string | undefined {
