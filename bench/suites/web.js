@@ -7,7 +7,10 @@ import { BIN } from '../harness.js';
 
 /** Lends `use` a page on a server that has only just started, so that no earlier run has warmed it. */
 async function withPage(bench, browser, use) {
-  const server = spawn(process.execPath, [BIN, 'ui', '--port', '0'], { cwd: bench.folder, stdio: ['ignore', 'pipe', 'inherit'] });
+  const server = spawn(process.execPath, [BIN, 'ui', '--port', '0'], {
+    cwd: bench.folder,
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
   const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
   page.setDefaultTimeout(300_000);
   try {

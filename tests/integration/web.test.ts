@@ -22,7 +22,10 @@ async function visit(files = {}) {
   page.setDefaultTimeout(90_000);
   page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
   page.on('pageerror', (error) => faults.push(error.stack));
-  page.on('request', (request) => /^http/.test(request.url()) && !request.url().startsWith(ui.url) && faults.push(request.url()));
+  page.on(
+    'request',
+    (request) => /^http/.test(request.url()) && !request.url().startsWith(ui.url) && faults.push(request.url()),
+  );
   onTestFinished(async () => {
     await page.close();
     await ui.stop();
@@ -90,9 +93,14 @@ test('upload traffic and an HPA manifest, compare, and download a tuned manifest
   await main.getByLabel('Capacity of a replica').fill('100');
   await press('Continue');
   await choose('Compare');
-  expect(await main.locator('.command').textContent()).toBe('cloudtick compare shop-traffic.yaml --scalers hpa,predictive,clairvoyant');
+  expect(await main.locator('.command').textContent()).toBe(
+    'cloudtick compare shop-traffic.yaml --scalers hpa,predictive,clairvoyant',
+  );
   await press('Compare');
-  await main.getByRole('cell', { name: /^predictive/ }).first().waitFor();
+  await main
+    .getByRole('cell', { name: /^predictive/ })
+    .first()
+    .waitFor();
   await chart(/overload/i);
 
   await press('Tune');
@@ -101,7 +109,11 @@ test('upload traffic and an HPA manifest, compare, and download a tuned manifest
   const tuned = parseAllDocuments(readFileSync(await download(() => follow('Tuned manifest')), 'utf8'));
   const { spec } = tuned.map((document) => document.toJS()).find(({ kind }) => kind === 'HorizontalPodAutoscaler');
   expect(spec.scaleTargetRef.name).toBe('checkout');
-  const advised = await main.getByRole('row', { name: /scaler\.target/ }).getByRole('cell').last().innerText();
+  const advised = await main
+    .getByRole('row', { name: /scaler\.target/ })
+    .getByRole('cell')
+    .last()
+    .innerText();
   expect(spec.metrics[0].resource.target.averageUtilization).toBe(Math.round(100 * advised));
 }, 300_000);
 
@@ -109,12 +121,16 @@ test('upload a bad file, and mend it from the message', async () => {
   const { main, press, follow, drop, chart } = await visit();
   const bad = jobTable(['0,10,1', '5,ten,1', '9,10,2']);
   await drop(fileOf('jobs.csv', bad));
-  expect(await main.getByRole('alert').innerText()).toMatch(/uploads\/jobs.csv, line 3\s+runtime_s: "ten" is not a number/);
+  expect(await main.getByRole('alert').innerText()).toMatch(
+    /uploads\/jobs.csv, line 3\s+runtime_s: "ten" is not a number/,
+  );
   await main.getByLabel("The file's text").fill(bad.replace('ten', '10'));
   await press('Save a copy and read it');
   await press('Continue');
   await press('Run');
-  expect(await main.locator('.headlines', { hasText: 'Jobs completed' }).innerText()).toMatch(/Jobs completed\s+3\s+of 3/);
+  expect(await main.locator('.headlines', { hasText: 'Jobs completed' }).innerText()).toMatch(
+    /Jobs completed\s+3\s+of 3/,
+  );
   await follow('Scheduling');
   await chart('Tasks on each node');
 });
@@ -128,8 +144,12 @@ test('an ambiguous file is settled by the option that its message names', async 
 });
 
 test('the form and the YAML stay in step, and two runs show what differs', async () => {
-  const text = '# Mine\nservices:\n  - demand: { series: traffic.csv }\n    replica: { capacity: 10, startup: 1m }\n    scaler: { policy: threshold, up: 0.8 }\n';
-  const { page, main, press, follow, chart } = await visit({ 'mine.yaml': text, 'traffic.csv': seriesTable([10, 10, 90, 90], 1800) });
+  const text =
+    '# Mine\nservices:\n  - demand: { series: traffic.csv }\n    replica: { capacity: 10, startup: 1m }\n    scaler: { policy: threshold, up: 0.8 }\n';
+  const { page, main, press, follow, chart } = await visit({
+    'mine.yaml': text,
+    'traffic.csv': seriesTable([10, 10, 90, 90], 1800),
+  });
   await press('mine.yaml');
   const yaml = main.getByLabel('Scenario as YAML');
   await main.getByLabel('Startup').fill('soon');
@@ -144,12 +164,16 @@ test('the form and the YAML stay in step, and two runs show what differs', async
   const replicas = (await chart(/^Replicas/)).locator('.chart');
   // Markers exist only as paint, so one is found by its colour, below the legend.
   const { x, y, width, height } = await replicas.boundingBox();
-  const marker = await replicas.locator('canvas').first().evaluate((canvas) => {
-    const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-    const isOrange = (_, at) => at % 4 === 0 && at > 4 * 30 * canvas.width && data.slice(at, at + 4).join() === '230,159,0,255';
-    const pixel = data.findIndex(isOrange) / 4;
-    return { across: (pixel % canvas.width) / canvas.width, down: Math.floor(pixel / canvas.width) / canvas.height };
-  });
+  const marker = await replicas
+    .locator('canvas')
+    .first()
+    .evaluate((canvas) => {
+      const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+      const isOrange = (_, at) =>
+        at % 4 === 0 && at > 4 * 30 * canvas.width && data.slice(at, at + 4).join() === '230,159,0,255';
+      const pixel = data.findIndex(isOrange) / 4;
+      return { across: (pixel % canvas.width) / canvas.width, down: Math.floor(pixel / canvas.width) / canvas.height };
+    });
   await page.mouse.click(x + marker.across * width, y + marker.down * height + 2);
   await main.getByText(/Scaled up from \d+ to \d+/).waitFor();
 
@@ -174,7 +198,9 @@ test('markup in names is shown as text, in the page and in the report', async ()
   await follow('Scheduling');
   const gantt = await chart('Tasks on each node');
   await gantt.locator('.chart').hover();
-  expect(readFileSync(await download(() => gantt.getByLabel('Save the data as CSV').click()), 'utf8')).toContain(markup);
+  expect(readFileSync(await download(() => gantt.getByLabel('Save the data as CSV').click()), 'utf8')).toContain(
+    markup,
+  );
   expect(await main.getByRole('heading', { level: 1 }).innerText()).toBe(markup);
   expect(await page.locator('img[src=x]').count()).toBe(0);
   await follow('Workload');

@@ -1,10 +1,10 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { request } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll } from 'vitest';
-import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
+import { afterAll } from 'vitest';
 import { start } from './cli.ts';
 
 /** Starts `cloudtick ui` on a free loopback port. `send` can set any header, which fetch cannot. */

@@ -55,39 +55,49 @@ describe('on loopback', () => {
     expect((await ui.send('GET', '/api/files', undefined, { origin: ui.url })).status).toBe(200);
   });
 
-  test.each(['../workspace-private/jobs.csv', join(outside, 'jobs.csv'), 'link.csv'])('%s is not read', async (path) => {
-    const refusal = { problem: expect.stringContaining('outside the workspace') };
-    for (const route of ['recognise', 'inspect', 'open']) expect(await ui.post(route, { path })).toMatchObject(refusal);
-    const scenarios = [
-      { jobs: { trace: path } },
-      { jobs: { generate: { like: path } } },
-      serviceOn({ series: path }),
-      serviceOn({ series: 'traffic.csv' }, { policy: 'hpa', manifest: path }),
-      { ...serviceOn({ series: 'traffic.csv' }, { policy: 'predictive' }), predictor: { onnx: path, step: '1m' } },
-    ];
-    const draft = draftOf(serviceOn({ series: 'traffic.csv' }));
-    const works = [
-      ...scenarios.map((scenario) => ({ kind: 'run', draft: draftOf(scenario) })),
-      { kind: 'compare', draft: draftOf(scenarios[2]), of: 'scalers', policies: ['static', 'threshold'] },
-      { kind: 'tune', draft: draftOf(scenarios[2]), maxOverload: 0.01 },
-      { kind: 'sweep', draft, vary: [`services.0.demand.series=${path}`] },
-      { kind: 'generate', draft: draftOf(scenarios[1]) },
-      { kind: 'forecast', file: { path }, model: 'linear', horizon: 1 },
-      { kind: 'validate', file: { path: 'traffic.csv', reading: { nodes: path } } },
-    ];
-    for (const work of works) expect((await ui.perform(work)).error, JSON.stringify(work)).toMatchObject(refusal);
-    expect(await ui.get('files')).not.toContain('link.csv');
-  });
+  test.each(['../workspace-private/jobs.csv', join(outside, 'jobs.csv'), 'link.csv'])(
+    '%s is not read',
+    async (path) => {
+      const refusal = { problem: expect.stringContaining('outside the workspace') };
+      for (const route of ['recognise', 'inspect', 'open'])
+        expect(await ui.post(route, { path })).toMatchObject(refusal);
+      const scenarios = [
+        { jobs: { trace: path } },
+        { jobs: { generate: { like: path } } },
+        serviceOn({ series: path }),
+        serviceOn({ series: 'traffic.csv' }, { policy: 'hpa', manifest: path }),
+        { ...serviceOn({ series: 'traffic.csv' }, { policy: 'predictive' }), predictor: { onnx: path, step: '1m' } },
+      ];
+      const draft = draftOf(serviceOn({ series: 'traffic.csv' }));
+      const works = [
+        ...scenarios.map((scenario) => ({ kind: 'run', draft: draftOf(scenario) })),
+        { kind: 'compare', draft: draftOf(scenarios[2]), of: 'scalers', policies: ['static', 'threshold'] },
+        { kind: 'tune', draft: draftOf(scenarios[2]), maxOverload: 0.01 },
+        { kind: 'sweep', draft, vary: [`services.0.demand.series=${path}`] },
+        { kind: 'generate', draft: draftOf(scenarios[1]) },
+        { kind: 'forecast', file: { path }, model: 'linear', horizon: 1 },
+        { kind: 'validate', file: { path: 'traffic.csv', reading: { nodes: path } } },
+      ];
+      for (const work of works) expect((await ui.perform(work)).error, JSON.stringify(work)).toMatchObject(refusal);
+      expect(await ui.get('files')).not.toContain('link.csv');
+    },
+  );
 
   test('a scenario cannot be passed off as data', async () => {
     writeFileSync(join(workspace, 'posing.yaml'), 'jobs: { trace: ../workspace-private/jobs.csv }');
     const file = { path: 'posing.yaml' };
-    expect((await ui.perform({ kind: 'forecast', file, model: 'linear', horizon: 1 })).error.problem).toContain('is a scenario');
+    expect((await ui.perform({ kind: 'forecast', file, model: 'linear', horizon: 1 })).error.problem).toContain(
+      'is a scenario',
+    );
     expect((await ui.post('inspect', file)).error.problem).toContain('is a scenario');
   });
 
   test('downloads stay inside a result', async () => {
-    const paths = ['linked/files/summary.json', '..%2F..%2Fworkspace-private/files/summary.json', '%2E%2E/files/traffic.csv'];
+    const paths = [
+      'linked/files/summary.json',
+      '..%2F..%2Fworkspace-private/files/summary.json',
+      '%2E%2E/files/traffic.csv',
+    ];
     for (const path of paths) expect([400, 404], path).toContain((await ui.send('GET', `/api/results/${path}`)).status);
   });
 
@@ -112,7 +122,8 @@ describe('on loopback', () => {
   });
 
   test('an upload stays under uploads/, and never replaces another', async () => {
-    const put = async (name, text) => (await ui.send('PUT', `/api/uploads/${encodeURIComponent(name)}`, Buffer.from(text))).body.path;
+    const put = async (name, text) =>
+      (await ui.send('PUT', `/api/uploads/${encodeURIComponent(name)}`, Buffer.from(text))).body.path;
     expect(await put('../../a.csv', 'first')).toBe('uploads/a.csv');
     expect(await put('a.csv', 'second')).toBe('uploads/a-2.csv');
     expect(await put('a.csv', 'first')).toBe('uploads/a.csv');
@@ -136,7 +147,8 @@ test('with a token, every request needs it or the cookie that it earns', async (
   const ui = await startUi(scratch(), ['--server-name', 'sim.test'], { CLOUDTICK_TOKEN: token });
   onTestFinished(() => ui.stop());
   const statusWith = async (headers, path = '/api/files') => (await ui.send('GET', path, undefined, headers)).status;
-  for (const path of ['/', '/ui.js', '/api/events', '/api/results', '/?token=wrong']) expect(await statusWith({}, path)).toBe(401);
+  for (const path of ['/', '/ui.js', '/api/events', '/api/results', '/?token=wrong'])
+    expect(await statusWith({}, path)).toBe(401);
   expect(await statusWith({ authorization: 'Bearer wrong' })).toBe(401);
   expect(await statusWith({ authorization: `Bearer ${token}`, host: 'sim.test' })).toBe(200);
   expect(await statusWith({ authorization: `Bearer ${token}`, host: 'other.test' })).toBe(403);

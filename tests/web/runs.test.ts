@@ -12,7 +12,10 @@ const FILES = {
   'year.csv': seriesTable([10, 80, 10], 1e7),
 };
 const service = (series) => `services: [{ name: web, demand: { series: ${series} }, replica: { capacity: 10 } }]`;
-const SMALL = { name: 'small', text: `jobs: { trace: jobs.csv }\ndatacenters: [{ hosts: [{ cpu: 1 }] }]\n${service('traffic.csv')}` };
+const SMALL = {
+  name: 'small',
+  text: `jobs: { trace: jobs.csv }\ndatacenters: [{ hosts: [{ cpu: 1 }] }]\n${service('traffic.csv')}`,
+};
 /** Tens of millions of ticks, so that it is still running whenever a test looks. */
 const ENDLESS = { name: 'endless', text: `tick: 200ms\n${service('year.csv')}` };
 
@@ -34,12 +37,21 @@ test('a run is the one that its command makes, has its views, and outlives the s
 
   const ui = await serve(workspace);
   const listed = await ui.get('results');
-  expect(listed.map(({ name, state }) => `${name} ${state}`).sort()).toEqual(['endless failed', 'scenario done', 'small done']);
+  expect(listed.map(({ name, state }) => `${name} ${state}`).sort()).toEqual([
+    'endless failed',
+    'scenario done',
+    'small done',
+  ]);
   expect((await ui.get(`results/${interrupted.id}`)).error.message).toContain('server was stopped');
 
-  const chartsOf = async (query) => (await ui.get(`results/${id}/view?${query}`)).sections.flatMap(({ charts }) => charts);
+  const chartsOf = async (query) =>
+    (await ui.get(`results/${id}/view?${query}`)).sections.flatMap(({ charts }) => charts);
   const [gantt] = await chartsOf('tab=scheduling');
-  expect(gantt.bars.map(({ fromMs, toMs }) => [fromMs, toMs])).toEqual([[0, 10_000], [10_000, 20_000], [20_000, 40_000]]);
+  expect(gantt.bars.map(({ fromMs, toMs }) => [fromMs, toMs])).toEqual([
+    [0, 10_000],
+    [10_000, 20_000],
+    [20_000, 40_000],
+  ]);
   const { events } = (await chartsOf('tab=scaling')).find((chart) => chart.events);
   expect(events.filter(({ direction }) => direction === 'up')).toHaveLength(summary.services[0].scaleUps);
   expect(events.every(({ reason }) => reason.length > 0)).toBe(true);
@@ -72,5 +84,9 @@ test('a run shows live charts, stands still while paused, and can be cancelled',
   expect(ended.files.map(({ name }) => name)).toEqual(['scenario.yaml']);
 
   const { error } = await ui.post('check', { name: 'typo', text: SMALL.text.replace('capacity', 'capacty') });
-  expect(error).toMatchObject({ place: 'typo.yaml:3', key: 'services.0.replica.capacty', mend: 'Did you mean "capacity"?' });
+  expect(error).toMatchObject({
+    place: 'typo.yaml:3',
+    key: 'services.0.replica.capacty',
+    mend: 'Did you mean "capacity"?',
+  });
 });

@@ -2,9 +2,9 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { runScenario, traceOptionsOf } from '@cloudtick/engine';
 import { compare } from '@cloudtick/engine/experiments';
+import { forecast } from '@cloudtick/engine/forecast';
 import { parseAxis, sweep } from '@cloudtick/engine/sweep';
 import { tune } from '@cloudtick/engine/tune';
-import { forecast } from '@cloudtick/engine/forecast';
 import { generateFile, validateFile, writeReport } from '@cloudtick/engine/workloads';
 import type { Page } from '@cloudtick/results';
 import { WORKLOAD_FILE } from '../command-line.ts';
@@ -46,7 +46,7 @@ async function study(
   switch (request.kind) {
     case 'forecast': {
       const { file, reading } = await confined(request.file, workspace);
- return forecast(file, { ...options, models: [request.model], horizon: request.horizon, reading });
+      return forecast(file, { ...options, models: [request.model], horizon: request.horizon, reading });
     }
     case 'generate':
       return reported(
@@ -58,7 +58,7 @@ async function study(
       );
     case 'validate': {
       const { file, reading } = await confined(request.file, workspace);
-return reported(await validateFile(file, { reading: traceOptionsOf(reading), figures: true }));
+      return reported(await validateFile(file, { reading: traceOptionsOf(reading), figures: true }));
     }
     case 'compare': {
       const { draft, of, policies, seeds, load } = request;

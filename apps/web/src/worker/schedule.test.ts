@@ -21,7 +21,10 @@ test('a crowded Gantt chart shows the cores held, and each task once it is zoome
   const crowded = schedule(100_000);
   const whole = ganttChart(crowded, 0, crowded.endMs);
   expect(whole.bars.length).toBeLessThanOrEqual(8000);
-  const coreMs = whole.bars.reduce((sum, { label, fromMs, toMs }) => sum + /([\d.]+) cores/.exec(label)[1] * (toMs - fromMs), 0);
+  const coreMs = whole.bars.reduce(
+    (sum, { label, fromMs, toMs }) => sum + /([\d.]+) cores/.exec(label)[1] * (toMs - fromMs),
+    0,
+  );
   expect(coreMs).toBe(100_000 * 1000);
   expect(ganttChart(crowded, 500, 1500).bars).toHaveLength(200);
 });

@@ -19,7 +19,12 @@ const CHARTS = {
   histogram: { xUnit: NAME, edges: [0, 1, '1h'], series: [{ name: 'one', values: [1, 2] }] },
   boxes: { boxes: [{ name: NAME, values: [1, 2, 3, 4, 5] }] },
   heat: { xUnit: 'x', columns: ['a', 'b'], rows: [NAME], values: [[1, null]] },
-  gantt: { endMs: 10, rows: ['a'], groups: [NAME, 'b'], bars: [0, 1].map((group) => ({ row: 0, fromMs: 0, toMs: 5, group })) },
+  gantt: {
+    endMs: 10,
+    rows: ['a'],
+    groups: [NAME, 'b'],
+    bars: [0, 1].map((group) => ({ row: 0, fromMs: 0, toMs: 5, group })),
+  },
   graph: { nodes: [{ name: NAME }, { name: NAME }], edges: [[0, 1]] },
 };
 
@@ -34,7 +39,12 @@ test.each(Object.keys(CHARTS))('a chart of kind %s is drawn, with names as text'
 });
 
 test('every edge of a graph points to the right', () => {
-  const edges = [[3, 1], [1, 0], [3, 0], [2, 0]];
+  const edges = [
+    [3, 1],
+    [1, 0],
+    [3, 0],
+    [2, 0],
+  ];
   const places = layOut({ nodes: [{}, {}, {}, {}], edges });
   for (const [parent, child] of edges) expect(places[parent][0]).toBeLessThan(places[child][0]);
   expect(new Set(places.map(String)).size).toBe(4);

@@ -66,7 +66,10 @@ export function chartSize(chart: Chart): { heightPx: number; isWide: boolean } {
   const forRows = (rows: number, rowPx: number) => Math.min(720, Math.max(200, 90 + rows * rowPx));
   switch (chart.kind) {
     case 'time':
-      return { heightPx: chart.lines.some(({ from }) => from) ? 340 : chart.lines.length > 1 ? 250 : 180, isWide: true };
+      return {
+        heightPx: chart.lines.some(({ from }) => from) ? 340 : chart.lines.length > 1 ? 250 : 180,
+        isWide: true,
+      };
     case 'gantt':
       return { heightPx: forRows(chart.rows.length, chart.rows.length > 10 ? 14 : 44), isWide: true };
     case 'graph':

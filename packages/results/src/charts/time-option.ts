@@ -94,7 +94,14 @@ function lineSeries(line: Line, index: number, color: string, x: (ms: number) =>
     return [{ ...look, lineStyle, areaStyle: filled ? { opacity: 0.16 } : undefined, data: points(values) }];
   }
   // A band is its height stacked on an unseen line along its bottom.
-  const band = { ...look, stack: `band ${index}`, stackStrategy: 'all', lineStyle: { width: 0 }, itemStyle: { opacity: 0.35 }, z: 1 } as const;
+  const band = {
+    ...look,
+    stack: `band ${index}`,
+    stackStrategy: 'all',
+    lineStyle: { width: 0 },
+    itemStyle: { opacity: 0.35 },
+    z: 1,
+  } as const;
   const heights = values.map((top, at) => (top === null || from[at] === null ? null : top - from[at]));
   return [
     { ...band, data: points(from) },

@@ -31,7 +31,12 @@ export function Figure({ chart, zoom }: { chart: Chart; zoom: Signal<Zoom> }) {
   // A chart is drawn when it nears the screen, so that a long page opens as fast as a short one.
   const isNear = useSignal(false);
   useEffect(() => {
-    const observer = new IntersectionObserver((seen) => { isNear.value ||= seen.some(({ isIntersecting }) => isIntersecting); }, { rootMargin: '300px' });
+    const observer = new IntersectionObserver(
+      (seen) => {
+        isNear.value ||= seen.some(({ isIntersecting }) => isIntersecting);
+      },
+      { rootMargin: '300px' },
+    );
     observer.observe(element.current as HTMLElement);
     return () => {
       observer.disconnect();

@@ -154,7 +154,12 @@ function ServiceForm({ file: { path, reading }, shape }: { file: DataFile; shape
       <div class="fields">
         {field('unit', 'Unit of the values', demand, true)}
         {field('startup', 'Start-up time', replica, true)}
-        {field('capacity', 'Capacity of a replica', replica, !manifest.value || ['rps', 'count', 'counter'].includes(String(unit)))}
+        {field(
+          'capacity',
+          'Capacity of a replica',
+          replica,
+          !manifest.value || ['rps', 'count', 'counter'].includes(String(unit)),
+        )}
         {field('pricePerHour', 'Price per hour', replica, false)}
       </div>
       <div class="go">

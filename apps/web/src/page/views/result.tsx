@@ -120,11 +120,19 @@ function Finished({ entry: { id, kind, name, tookMs }, detail }: { entry: Entry;
         ))}
         {view && !view.tabs && tab !== 'files' && view.sections.length > FEW_SECTIONS && (
           <div class="additions jumps">
-            {view.sections.map(({ title, charts, table }, at) => (charts?.length || table) && (
-              <button key={at} type="button" class="chip" onClick={() => document.getElementById(`section-${at}`)?.scrollIntoView()}>
-                {title.replace(/:.*/, '')}
-              </button>
-            ))}
+            {view.sections.map(
+              ({ title, charts, table }, at) =>
+                (charts?.length || table) && (
+                  <button
+                    key={at}
+                    type="button"
+                    class="chip"
+                    onClick={() => document.getElementById(`section-${at}`)?.scrollIntoView()}
+                  >
+                    {title.replace(/:.*/, '')}
+                  </button>
+                ),
+            )}
           </div>
         )}
         {view?.subjects && view.subjects.length > 1 && (
