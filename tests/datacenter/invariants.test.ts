@@ -2,11 +2,13 @@ import { serialize } from 'node:v8';
 import { castOf, conduct } from '@cloudtick/coordinator';
 import { actorFactory, prepareRun, runInProcess } from '@cloudtick/engine';
 import { simulateInstances } from '@cloudtick/engine/workloads';
+import { Outcome } from '@cloudtick/protocol';
 import { Stage } from '@cloudtick/transport';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { checkTable } from '../../engine/src/workloads/checks.ts';
 import { runTable } from '../../engine/src/workloads/run-table.ts';
+import { runOverFaultyNetwork } from '../cluster/faulty-network.ts';
 import { jobTable } from '../support/scratch.ts';
 import { sourceOf, summaryOf } from '../support/simulate.ts';
 
@@ -75,13 +77,19 @@ const scenarios = ({ scaled }) =>
       ),
       services: scaled ? fc.constantFrom([], [service]) : fc.constant([]),
       retries: fc.nat(2),
+      startup: fc.constantFrom('0s', '20s'),
       spanNodes: fc.boolean(),
     })
-    .map(({ hosts, vms, vmPlacement, migration, retries, spanNodes, ...rest }) => ({
+    .map(({ hosts, vms, vmPlacement, migration, retries, spanNodes, startup, ...rest }) => ({
       ...rest,
       tick: '2m',
       datacenters: [{ hosts, vms, vmPlacement, migration: hosts.length * vms.length > 0 ? migration : undefined }],
-      jobs: { retries, spanNodes, generate: { jobs: 40, tasksPerJob: 3, instancesPerTask: 3, window: '6h', types } },
+      jobs: {
+        retries,
+        spanNodes,
+        startup,
+        generate: { jobs: 40, tasksPerJob: 3, instancesPerTask: 3, window: '6h', types },
+      },
     }));
 
 test('no work goes missing and nothing is over capacity, through faults, preemption, migration and scaling', async () => {
@@ -129,6 +137,18 @@ test('restoring from snapshots changes nothing', async () => {
     expect(await run.resultOf(outcome)).toEqual(await run.resultOf(await runInProcess(run)));
   };
   await fc.assert(fc.asyncProperty(scenarios({ scaled: true }), holds), { seed: 5, numRuns: RUNS / 5 });
+});
+
+test('every layer gives the same outcome over the wire', async () => {
+  const hosts = [{ count: 3, cpu: 16, power: { watts: [1, 5, 6] }, powerOff: {}, failures: { every: '9h' } }];
+  const vms = [{ cpu: 8, pricePerHour: 1, scaler: { policy: 'cluster-autoscaler', scanInterval: '10m' } }];
+  const scenario = {
+    datacenters: [{ hosts, vms, migration: {}, carbon: { gramsPerKwh: 300 } }],
+    jobs: { generate: { jobs: 20, window: '4h', types: { short: { ...types.short, parents: ['short'] } } } },
+  };
+  const run = await prepareRun(sourceOf(scenario), { instances: true });
+  const encoded = (outcome) => Buffer.from(Outcome.encode(outcome).finish()).toString('base64');
+  expect(encoded((await runOverFaultyNetwork(run, 1)).outcome)).toBe(encoded(await runInProcess(run)));
 });
 
 test("a datacenter's memory does not grow with time, for a fixed amount of live work", async () => {

@@ -16,6 +16,14 @@ test("a task runs in a VM on a host, at the product of both speeds, and within t
   expect(summary.jobs.reasons).toEqual({ 'too big for any machine': 1 });
 });
 
+test('a container holds its room while it starts', async () => {
+  const { times } = await runJobs({ hosts: [{ cpu: 1 }] }, ['0,10,1', '0,10,1'], { jobs: { startup: '5s' } });
+  expect(times).toEqual([
+    [5, 15],
+    [20, 30],
+  ]);
+});
+
 test('fractions of a GPU share one', async () => {
   const head = 'submit_s,runtime_s,cores,gpus';
   const { times } = await runJobs({ vms: [{ type: 'g4dn.xlarge' }] }, new Array(4).fill('0,10,1,0.3'), { head });

@@ -18,6 +18,11 @@ export function generateWorkload(preparation: Preparation, options: GenerateOpti
   };
   if (model) {
     if (options.types) throw source.error([...PATH, 'types'], 'has no meaning beside "like"');
+    if (['tasksPerJob', 'instancesPerTask'].some((key) => source.has([...PATH, key]))) {
+      preparation.assumptions.add(
+        'Jobs have as many tasks and instances as those of the trace, whatever was asked for.',
+      );
+    }
     const { count, job } = model.tasks;
     refuseAbove(MOST_TASKS, (options.jobs * count) / (job ? new Set(job.subarray(0, count)).size : count), 'tasks');
     return generateLike(model, options, scenario.seed);

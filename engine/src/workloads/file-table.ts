@@ -24,8 +24,10 @@ class Names {
   /** `key` tells apart things that have the same name. */
   codeOf(name: string, key = name): number {
     if (name === '') return -1;
-    if (!this.codes.has(key)) this.codes.set(key, this.labels.push(name) - 1);
-    return this.codes.get(key) as number;
+    const known = this.codes.get(key);
+    if (known !== undefined) return known;
+    this.codes.set(key, this.labels.length);
+    return this.labels.push(name) - 1;
   }
 }
 
@@ -61,15 +63,20 @@ export async function fileTable(file: Table): Promise<InstanceTable> {
     const names = new Names();
     const parents: LinkedColumn['parents'] = [];
     const listOf = text(heading);
+    const last = { id: '', scope: '', list: '', code: -1 };
     const code = keep((cells) => {
-      const codeOf = (name: string) => names.codeOf(name, `${scopeOf(cells)}\n${name}`);
-      const child = codeOf(idOf(cells));
-      if (child < 0) throw new InputError(file.place(count), 'the job id or the task id is empty');
-      for (const name of listOf(cells).match(/[^,;\s](?:[^,;]*[^,;\s])?/g) ?? []) {
+      const [id, scope, list] = [idOf(cells), scopeOf(cells), listOf(cells)];
+      if (id === '') throw new InputError(file.place(count), 'the job id or the task id is empty');
+      // The rows of one task usually follow each other, and say the same.
+      if (id === last.id && scope === last.scope && list === last.list) return last.code;
+      const codeOf = (name: string) => names.codeOf(name, scope ? `${scope}\n${name}` : name);
+      const child = codeOf(id);
+      for (const name of list.match(/[^,;\s](?:[^,;]*[^,;\s])?/g) ?? []) {
         if (/^(none|nan)$/i.test(name)) continue;
         parents[child] ??= [];
         if (!parents[child].includes(codeOf(name))) parents[child].push(codeOf(name));
       }
+      Object.assign(last, { id, scope, list, code: child });
       return child;
     });
     return { labels: names.labels, code, parents };

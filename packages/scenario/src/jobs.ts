@@ -56,6 +56,7 @@ export const jobs = z
       .boolean()
       .optional()
       .describe("Whether a task's cores may be spread over nodes. By default, only in logs of parallel machines."),
+    startup: duration.prefault('0s').describe("How long an instance's container holds its room before it starts work."),
     failureRate: z
       .union([share, z.record(z.string(), share)], 'expected a share from 0 to 1, or one for each job type')
       .optional()

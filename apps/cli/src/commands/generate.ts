@@ -62,7 +62,9 @@ async function generate(file: string | undefined, flags: GenerateFlags): Promise
   const { ScenarioSource } = await import('@cloudtick/scenario');
   const { checkFolder, renderText } = await import('@cloudtick/results');
   const { generateFile, writeReport } = await import('@cloudtick/engine/workloads');
-  let source = file ? await ScenarioSource.read(file) : new ScenarioSource({ jobs: { generate: {} } }, 'generate');
+  let source = file ? await ScenarioSource.read(file) : new ScenarioSource({}, 'generate');
+  if (!source.has(['jobs', 'trace']) && !source.has(['jobs', 'generate']))
+    source = source.with('jobs.generate', {}, source.name);
   const given = { ...flags, like: flags.like && resolve(flags.like) };
   const flagOf = (name: string) => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
   for (const [name, key] of Object.entries(KEYS)) {

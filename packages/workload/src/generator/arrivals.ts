@@ -79,9 +79,12 @@ export function fitRhythm(seenMs: Float64Array): Rhythm {
     cycleMs,
     gaps(random) {
       let row = random.integer(0, gaps.length - 1);
+      // Dealt like cards, so that the few very long gaps come neither more nor less often than they did.
+      const decks = followers.map((): number[] => []);
       return () => {
-        const choices = followers[classOf[row]];
-        row = choices[random.integer(0, choices.length - 1)];
+        const kind = classOf[row];
+        if (decks[kind].length === 0) decks[kind] = random.shuffle([...followers[kind]]);
+        row = decks[kind].pop() as number;
         return gaps[row];
       };
     },

@@ -22,7 +22,7 @@ export interface Attempt {
   /** How much work it does before it ends, and whether it then fails. */
   workMs: number;
   fails: boolean;
-  /** When it began on its present nodes, or NaN while they wake; the work done by then; and its CPU use from then on. */
+  /** When it began on its present nodes, or NaN while it is pending; the work done by then; and its CPU use from then on. */
   startMs: number;
   doneMs: number;
   cpuMillis: number;
@@ -37,12 +37,13 @@ export interface Timetable {
   retire(request: Request, setback?: Setback): void;
 }
 
-/** Runs instances that may wait for a host, use less than they ask for, fail, lose their machine or be logged. */
+/** Runs instances that may be slow to start, use less than they ask for, fail, lose their machine or be logged. */
 export class Attempts {
   /** By request id. */
   private readonly attempts: Attempt[];
   private readonly retries: number;
   private readonly restarts: number;
+  private readonly startupMs: number;
   private readonly usageKey: number;
   private readonly failureKey: number;
 
@@ -57,6 +58,7 @@ export class Attempts {
     this.attempts = state.keep('attempts', (): Attempt[] => []);
     this.retries = scenario.jobs?.retries ?? 0;
     this.restarts = scenario.jobs?.restarts ?? 0;
+    this.startupMs = scenario.jobs?.startup ?? 0;
     this.usageKey = streamKey(world.seed, `usage in ${world.name}`);
     this.failureKey = streamKey(world.seed, `job failures in ${world.name}`);
   }
@@ -82,10 +84,10 @@ export class Attempts {
     attempt.fails = draw < chance;
     attempt.workMs = attempt.fails ? SECOND_MS * Math.floor(((draw / chance) * runtimeMs) / SECOND_MS) : runtimeMs;
     attempt.doneMs = 0;
-    this.settle(request);
+    this.settle(request, this.startupMs);
   }
 
-  /** The request's hosts are up, or it has done its work. */
+  /** The request's hosts and container are up, or it has done its work. */
   due(request: Request): void {
     const attempt = this.of(request);
     if (Number.isNaN(attempt.startMs)) {
@@ -103,9 +105,10 @@ export class Attempts {
   }
 
   move(request: Request, relocate: () => void): void {
+    const pendingMs = Number.isNaN(this.of(request).startMs) ? request.endMs - this.world.clock.nowMs : 0;
     this.halt(request, InstanceStatus.MOVED);
     relocate();
-    this.settle(request);
+    this.settle(request, Math.min(pendingMs, this.startupMs));
   }
 
   preempt(request: Request): void {
@@ -122,10 +125,10 @@ export class Attempts {
     else this.timetable.submit(request);
   }
 
-  private settle(request: Request): void {
+  private settle(request: Request, startupMs: number): void {
     const { occupancy, clock } = this.world;
     const attempt = this.of(request);
-    const upMs = occupancy?.enter(request) ?? clock.nowMs;
+    const upMs = (occupancy?.enter(request) ?? clock.nowMs) + startupMs;
     attempt.startMs = Number.NaN;
     if (upMs > clock.nowMs) this.timetable.wakeAt(request, upMs);
     else this.run(request, attempt);

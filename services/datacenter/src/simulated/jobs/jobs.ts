@@ -43,7 +43,8 @@ export class Jobs implements Tenant, Launcher, Timetable {
     this.queueLength = new Gauge(state.part('queue'), bucketsFor(scenario.datacenters.length));
     this.kind = tasksSpanNodes ? RequestKind.SPANNING_TASK : RequestKind.TASK;
     this.status = state.keep('status', () => ({ hasTraits: false }));
-    this.attempts = this.status.hasTraits || recordInstances || world.occupancy ? this.newAttempts() : undefined;
+    const isFollowed = this.status.hasTraits || recordInstances || world.occupancy || scenario.jobs?.startup;
+    this.attempts = isFollowed ? this.newAttempts() : undefined;
   }
 
   /** All batches have the same columns, so the first tells whether the tasks are plain. */

@@ -12,7 +12,7 @@ interface Placed {
   loadMillis: number;
 }
 
-/** One service's replicas: waiting for room, starting, or ready. */
+/** One service's replicas: waiting for room, starting, ready or terminating. */
 export class ReplicaSet {
   private readonly replicas;
   /** What each reserves, if they need placing at all. */
@@ -22,7 +22,7 @@ export class ReplicaSet {
     state: State,
     private readonly world: World,
     private readonly target: number,
-    private readonly replica: Service['replica'],
+    private readonly replica: Service['replica'] & { shutdown?: number },
   ) {
     this.replicas = state.keep('replicas', () => ({
       count: 0,
@@ -34,6 +34,9 @@ export class ReplicaSet {
       placed: [] as Placed[],
       /** Oldest first. */
       waiting: new Set<Request>(),
+      /** Those that no longer serve, but still hold their room and are paid for; and how many they are. */
+      leaving: [] as { goneMs: number; count: number; requests: Set<Request> }[],
+      terminating: 0,
     }));
     const { cpu = 0, memory = 0 } = replica;
     const needsRoom = !world.machines.isUnlimited && cpu + memory > 0;
@@ -48,9 +51,14 @@ export class ReplicaSet {
     return this.replicas.ready;
   }
 
+  get terminating(): number {
+    return this.replicas.terminating;
+  }
+
+  /** When a replica next becomes ready, or is gone. */
   get nextReadyMs(): number {
-    const { starting } = this.replicas;
-    return starting.length > 0 ? starting[0].readyMs : NEVER;
+    const { starting, leaving } = this.replicas;
+    return Math.min(starting.length > 0 ? starting[0].readyMs : NEVER, leaving.length > 0 ? leaving[0].goneMs : NEVER);
   }
 
   open(initial: number): void {
@@ -58,7 +66,13 @@ export class ReplicaSet {
     this.scaleTo(initial);
   }
 
-  /** Scaling in is immediate, and takes the youngest first: those waiting, then those starting. */
+  /** The service is over, and nothing of it lingers. */
+  close(): void {
+    this.scaleTo(0);
+    this.releaseDue(NEVER);
+  }
+
+  /** Scaling in takes the youngest first: those waiting, then those starting. Only ready ones take time to go. */
   scaleTo(count: number): void {
     const change = count - this.replicas.count;
     this.world.record(Event.SERVICE_SCALED, this.target, count);
@@ -79,7 +93,7 @@ export class ReplicaSet {
 
   move(request: Request, relocate: () => void): void {
     const { meter, occupancy } = this.world;
-    const { loadMillis } = this.replicas.placed[this.indexOf(request)];
+    const loadMillis = this.replicas.placed[this.indexOf(request)]?.loadMillis ?? 0;
     meter.load(request.node, -loadMillis);
     occupancy?.leave(request);
     relocate();
@@ -92,19 +106,26 @@ export class ReplicaSet {
   evict(request: Request): void {
     const { replicas } = this;
     const index = this.indexOf(request);
+    if (index < 0) {
+      for (const { requests } of replicas.leaving) requests.delete(request);
+      this.vacate(request);
+      return;
+    }
     const [evicted] = replicas.placed.splice(index, 1);
     if (index < replicas.ready) replicas.ready--;
     else {
       const cohort = replicas.starting.findIndex(({ readyMs }) => readyMs === evicted.readyMs);
       if (--replicas.starting[cohort].count === 0) replicas.starting.splice(cohort, 1);
     }
-    this.vacate(evicted);
+    this.setLoad(evicted, 0);
+    this.vacate(request);
     this.add(1);
   }
 
   readyDue(nowMs: number): void {
     const { replicas } = this;
-    while (this.nextReadyMs <= nowMs) {
+    this.releaseDue(nowMs);
+    while (replicas.starting.length > 0 && replicas.starting[0].readyMs <= nowMs) {
       replicas.ready += replicas.starting[0].count;
       replicas.starting.shift();
       this.world.record(Event.REPLICAS_READY, this.target, replicas.ready);
@@ -152,7 +173,8 @@ export class ReplicaSet {
   private remove(count: number): void {
     const { replicas } = this;
     let left = count - this.withdraw(count);
-    for (let evicted = 0; this.needs && evicted < left; evicted++) this.vacate(replicas.placed.pop() as Placed);
+    const removed = this.needs ? replicas.placed.splice(replicas.placed.length - left).reverse() : [];
+    for (const replica of removed) this.setLoad(replica, 0);
     for (let cohort = replicas.starting.at(-1); cohort && left > 0; cohort = replicas.starting.at(-1)) {
       const cancelled = Math.min(left, cohort.count);
       left -= cancelled;
@@ -160,6 +182,23 @@ export class ReplicaSet {
       if (cohort.count === 0) replicas.starting.pop();
     }
     replicas.ready -= left;
+    const { shutdown = 0 } = this.replica;
+    const requests = removed.map(({ request }) => request);
+    if (shutdown > 0 && left > 0) {
+      const goneMs = this.world.clock.nowMs + shutdown;
+      replicas.leaving.push({ goneMs, count: left, requests: new Set(requests.splice(-left)) });
+      replicas.terminating += left;
+    }
+    for (const request of requests) this.vacate(request);
+  }
+
+  private releaseDue(nowMs: number): void {
+    const { replicas } = this;
+    while (replicas.leaving.length > 0 && replicas.leaving[0].goneMs <= nowMs) {
+      const [{ count, requests }] = replicas.leaving.splice(0, 1);
+      replicas.terminating -= count;
+      for (const request of requests) this.vacate(request);
+    }
   }
 
   /** Withdraws up to `count` waiting replicas, and says how many there were. */
@@ -180,10 +219,8 @@ export class ReplicaSet {
     return this.replicas.placed.findIndex((each) => each.request === request);
   }
 
-  private vacate(replica: Placed): void {
+  private vacate(request: Request): void {
     const { exchange, requests, occupancy } = this.world;
-    const { request } = replica;
-    this.setLoad(replica, 0);
     occupancy?.leave(request);
     release(request);
     exchange.ended(request);
