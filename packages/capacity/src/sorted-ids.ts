@@ -60,6 +60,15 @@ export class SortedIds {
     if (ids.length === 0) this.pages.splice(page, 1);
   }
 
+  move(id: number, from: number, to: number): void {
+    const { pages } = this;
+    if (pages.length === 1 && pages[0].ids.length === 1) pages[0].keys[0] = to;
+    else {
+      this.delete(from, id);
+      this.add(to, id);
+    }
+  }
+
   /** Visits the ids in order, from key `from` on, until `visit` returns true. It must not change them. */
   walk(visit: (id: number, key: number) => boolean, from = -Infinity): void {
     const { pages } = this;

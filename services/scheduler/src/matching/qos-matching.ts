@@ -26,6 +26,8 @@ export const qosParams = z.strictObject({
 export interface Peers {
   offer: readonly number[];
   byLoad: SortedIds;
+  /** One of them, for the capacity and group that they share; undefined while there is none. */
+  sample: Node | undefined;
 }
 
 /** Picks the node for a task from the peers that could hold it, of which there is at least one. */
@@ -79,7 +81,7 @@ export class Board implements Watcher {
     this.weights = weights;
     this.cluster = cluster;
     this.offers = cluster.watch(new Offers(offers[shard], state.part('offers')));
-    this.peers = this.offers.rows.map((offer) => ({ offer, byLoad: new SortedIds() }));
+    this.peers = this.offers.rows.map((offer) => ({ offer, byLoad: new SortedIds(), sample: undefined }));
     this.book = state.keep('board', () => ({
       nextPeers: 0,
       loadMs: [] as number[],
@@ -114,14 +116,15 @@ export class Board implements Watcher {
     return found;
   }
 
-  /** Of two that are equally near, the less loaded. */
-  nearest({ tags }: Request, candidates: Peers[]): Peers {
-    let best = candidates[0];
+  /** Of two that are equally near, the less loaded. With `isIdle`, only those that have an idle node count. */
+  nearest(request: Request, candidates: Peers[], isIdle = false): Peers | undefined {
+    const { tags } = request;
+    let best: Peers | undefined;
     let least = Infinity;
     for (const peers of candidates) {
       const distance = distanceOf(tags.qos, peers.offer, this.weights);
-      if (distance > least) continue;
-      if (distance === least && this.loadMs(this.leastLoaded(peers)) >= this.loadMs(this.leastLoaded(best))) continue;
+      if (distance > least || (isIdle && !this.idle(request, peers))) continue;
+      if (best && distance === least && this.loadMs(this.leastLoaded(peers)) >= this.loadMs(this.leastLoaded(best))) continue;
       best = peers;
       least = distance;
     }
@@ -135,9 +138,8 @@ export class Board implements Watcher {
     for (let left = peers.length; left > 0 && found.length < most; left--) {
       const each = peers[at];
       at = at + 1 === peers.length ? 0 : at + 1;
-      if (each.byLoad.isEmpty) continue;
-      const node = this.leastLoaded(each);
-      if (fits(request, node.capacity) && cluster.allows(request, node)) found.push(each);
+      const { sample } = each;
+      if (sample && fits(request, sample.capacity) && cluster.allows(request, sample)) found.push(each);
     }
     book.nextPeers = at;
     return found;
@@ -161,22 +163,25 @@ export class Board implements Watcher {
   open(node: Node): void {
     this.book.loadMs[node.id] ??= 0;
     this.isOpen[node.id] = true;
-    this.peersOf(node).add(this.loadMs(node), node.id);
+    const peers = this.peersOf(node);
+    peers.byLoad.add(this.loadMs(node), node.id);
+    peers.sample = node;
   }
 
   close(node: Node): void {
     this.isOpen[node.id] = false;
-    this.peersOf(node).delete(this.loadMs(node), node.id);
+    const peers = this.peersOf(node);
+    peers.byLoad.delete(this.loadMs(node), node.id);
+    peers.sample = peers.byLoad.isEmpty ? undefined : this.leastLoaded(peers);
   }
 
   private addLoad(node: Node, ms: number): void {
-    const isOpen = this.isOpen[node.id];
-    if (isOpen) this.close(node);
+    const beforeMs = this.loadMs(node);
     this.book.loadMs[node.id] += ms;
-    if (isOpen) this.open(node);
+    if (this.isOpen[node.id]) this.peersOf(node).byLoad.move(node.id, beforeMs, beforeMs + ms);
   }
 
-  private peersOf(node: Node): SortedIds {
-    return this.peers[this.offers.rowOf(node)].byLoad;
+  private peersOf(node: Node): Peers {
+    return this.peers[this.offers.rowOf(node)];
   }
 }

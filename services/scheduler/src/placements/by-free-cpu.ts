@@ -17,13 +17,13 @@ export class ByFreeCpu implements Placement {
   open(node: Node): void {
     this.nodes[node.id] = node;
     this.anyFit.open(node);
-    this.enter(node);
+    this.order.add(this.rekey(node), node.id);
   }
 
   update(node: Node): void {
     this.anyFit.update(node);
-    this.order.delete(this.keys[node.id], node.id);
-    this.enter(node);
+    const before = this.keys[node.id];
+    this.order.move(node.id, before, this.rekey(node));
   }
 
   close(node: Node): void {
@@ -44,8 +44,8 @@ export class ByFreeCpu implements Placement {
     return chosen;
   }
 
-  private enter({ id, free }: Node): void {
+  private rekey({ id, free }: Node): number {
     this.keys[id] = (this.sign * free.cpuMillis) | 0;
-    this.order.add(this.keys[id], id);
+    return this.keys[id];
   }
 }

@@ -1,4 +1,4 @@
-import { qosMatching, qosParams } from '../matching/qos-matching.ts';
+import { type Peers, qosMatching, qosParams } from '../matching/qos-matching.ts';
 import { defineScheduler } from '../policy.ts';
 
 export const qddn = defineScheduler({
@@ -8,7 +8,7 @@ export const qddn = defineScheduler({
   usesQos: true,
   create: (params, context) =>
     qosMatching(params, context, (request, candidates, board) => {
-      const nearest = board.nearest(request, candidates);
+      const nearest = board.nearest(request, candidates) as Peers;
       return board.idle(request, nearest) ?? board.leastLoaded(nearest);
     }),
 });

@@ -15,8 +15,8 @@ export const sCsrsa = defineScheduler({
 /** Steps 8 to 12 of the paper. */
 function choose(request: Request, candidates: Peers[], board: Board): Node {
   const best = mostSatisfying(request, candidates, board);
-  const idle = best.filter((peers) => board.idle(request, peers));
-  if (idle.length > 0) return board.idle(request, board.nearest(request, idle)) as Node;
+  const idle = board.nearest(request, best, true);
+  if (idle) return board.idle(request, idle) as Node;
 
   let lightest = board.leastLoaded(best[0]);
   let heaviestMs = 0;
@@ -26,7 +26,7 @@ function choose(request: Request, candidates: Peers[], board: Board): Node {
     heaviestMs = Math.max(heaviestMs, peers.byLoad.lastKey);
   }
   const isUneven = heaviestMs - board.loadMs(lightest) > expectedMs(request, lightest.speed);
-  return isUneven ? lightest : board.leastLoaded(board.nearest(request, best));
+  return isUneven ? lightest : board.leastLoaded(board.nearest(request, best) as Peers);
 }
 
 function mostSatisfying(request: Request, candidates: Peers[], board: Board): Peers[] {
