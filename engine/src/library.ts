@@ -49,6 +49,8 @@ export { type ForecastOptions, type ForecastResult, forecast } from './forecast/
 export { inspectFile } from './inspect/index.ts';
 export { scenarioJsonSchema } from './json-schema.ts';
 export { loadCatalog } from './plugins/index.ts';
+export { parseAxis, sweep } from './sweep/index.ts';
+export { tune } from './tune/index.ts';
 export { generateFile, validateFile } from './workloads/index.ts';
 export type { RunOptions, ScenarioInput };
 export { ScenarioSource };

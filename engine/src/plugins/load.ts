@@ -39,7 +39,9 @@ async function importPlugin(path: string, sha256: string): Promise<PluginParts> 
   offerLibrary();
   // Node caches modules by URL, and the hash that we record must be that of the code that runs.
   const exported = await import(`${pathToFileURL(path)}?${sha256}`).catch((cause) => {
-    throw new InputError(path, `could not be loaded: ${cause?.message ?? cause}`, `To see where, run: node ${path}`);
+    const [, line = ''] = new RegExp(`${sha256}(:\\d+)`).exec(cause?.stack) ?? [];
+    const mend = cause instanceof SyntaxError && !line ? `To see where, run: node --check ${path}` : undefined;
+    throw new InputError(path + line, `could not be loaded: ${cause?.message ?? cause}`, mend);
   });
   return partsOf(exported, path);
 }

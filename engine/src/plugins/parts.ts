@@ -13,6 +13,16 @@ export const EXPORTS = {
   forecaster: 'forecasters',
 } as const;
 
+/** What the object that `create` returns must have. */
+const METHODS: Record<string, string[]> = {
+  scheduler: ['enqueue', 'schedule'],
+  placement: ['open', 'update', 'close', 'find'],
+  scaler: ['decide'],
+  forecaster: ['forecast'],
+};
+
+const AsyncFunction = (async () => {}).constructor;
+
 const EXAMPLE = "For example: export const scheduler = { name: 'mine', create(params, context) { ... } };";
 
 /** The definitions among a module's exports, checked and with their optional fields filled in. */
@@ -35,12 +45,35 @@ function completed(definition: unknown, kind: string, file: string): object {
   if (params instanceof z.ZodType && !(params instanceof z.ZodObject)) {
     throw new InputError(file, `the params of "${name}" are not an object schema`, 'Use z.strictObject({ ... }).');
   }
-  return { ...(definition as object), description, params: params instanceof z.ZodObject ? params : schemaOf(params) };
+  return {
+    ...(definition as object),
+    name,
+    description,
+    params: schemaOf(params),
+    create: (...args: unknown[]) => checked(create.apply(definition, args), kind, `${file}: "${name}"`),
+  };
 }
 
-/** Parameters given as plain defaults take values of the same type. */
-function schemaOf(defaults: object): z.ZodObject {
+function checked(policy: Record<string, unknown> | undefined, kind: string, place: string): unknown {
+  for (const method of METHODS[kind]) {
+    if (typeof policy?.[method] !== 'function') {
+      throw new InputError(
+        place,
+        `create must return an object with ${METHODS[kind].join(', ')}, but ${method} is missing`,
+      );
+    }
+    // Nobody would wait for it, so its decisions would be lost without a word.
+    if (kind !== 'forecaster' && policy[method] instanceof AsyncFunction) {
+      throw new InputError(place, `${method} must not be async`);
+    }
+  }
+  return policy;
+}
+
+/** Unknown keys are refused unless the schema says otherwise. Plain defaults take values of the same type. */
+function schemaOf(params: object): z.ZodObject {
+  if (params instanceof z.ZodObject) return params.def.catchall ? params : params.strict();
   const types: Record<string, z.ZodType> = { number: z.number(), string: z.string(), boolean: z.boolean() };
-  const fields = Object.entries(defaults).map(([key, value]) => [key, (types[typeof value] ?? z.any()).default(value)]);
+  const fields = Object.entries(params).map(([key, value]) => [key, (types[typeof value] ?? z.any()).default(value)]);
   return z.strictObject(Object.fromEntries(fields));
 }

@@ -124,7 +124,8 @@ export class Board implements Watcher {
     for (const peers of candidates) {
       const distance = distanceOf(tags.qos, peers.offer, this.weights);
       if (distance > least || (isIdle && !this.idle(request, peers))) continue;
-      if (best && distance === least && this.loadMs(this.leastLoaded(peers)) >= this.loadMs(this.leastLoaded(best))) continue;
+      if (best && distance === least && this.loadMs(this.leastLoaded(peers)) >= this.loadMs(this.leastLoaded(best)))
+        continue;
       best = peers;
       least = distance;
     }
