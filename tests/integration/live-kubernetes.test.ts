@@ -238,6 +238,30 @@ test('hpa-floor needs an HPA, and leaves one that KEDA owns alone', async () => 
   await startLive(scenario, { apply: true }).entry({ event: 'held', note: /ScaledObject web controls/ });
 });
 
+test("the chart's other live values give valid manifests, and --apply needs bounds there too", async () => {
+  const scenario = parse(readFileSync(`${ROOT}examples/live/aws.yaml`, 'utf8'));
+  const provider = { kind: 'kubernetes', statefulSet: 'db', mode: 'hpa-floor' };
+  scenario.services.push({ ...scenario.services[0], name: 'db', provider });
+  const live = {
+    enabled: true,
+    apply: true,
+    nats: true,
+    scenario,
+    hpas: { db: 'db-hpa' },
+    existingClaim: 'runs',
+    env: [{ name: 'A', value: 'b' }],
+    volumes: [{ name: 'token', secret: { secretName: 'token' } }],
+    volumeMounts: [{ name: 'token', mountPath: '/token' }],
+  };
+  const render = (values) =>
+    cluster.helm(['template', `${ROOT}deploy/helm/cloudtick`, '-f', join(scratch({ values }), 'values')]);
+  const manifests = await render({ live, cluster: { plugins: { 'mine.js': '' } } });
+  expect(manifests).toContain('resourceNames: ["db-hpa"]');
+  expect(await cluster.kubectl(['apply', '--dry-run=server', '-f', '-'], manifests)).toContain('live-plugins created');
+  scenario.services[1].replicas = { max: 3 };
+  await expect(render({ live })).rejects.toThrow('live.apply needs replicas.min and replicas.max');
+});
+
 test('a wrong token or a broken kubeconfig is bad input, and is not quoted', async () => {
   const [web, load] = [await workload(), await scripted(50)];
   const kubeconfig = cluster.kubeconfigFor('wrong-s3cret');

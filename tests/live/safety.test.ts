@@ -69,7 +69,7 @@ describe('there is no scale-in while demand is', () => {
     ['not answered', answer(undefined), /in time/],
   ])('%s', async (_, fault, note) => {
     const { fleet, prometheus, start } = await world(10, 100);
-    const run = start({ provider: { settle: '0s', timeout: '1s' } });
+    const run = start({ provider: { settle: '0s', timeout: note.test('in time') ? '3s' : '1m' } });
     await run.until(() => run.readings.some(({ demand }) => demand === 100));
     Object.assign(prometheus, fault);
     await run.entry({ event: 'trouble', subject: 'demand', note });

@@ -65,7 +65,7 @@ export async function scriptedPrometheus(values, past) {
 }
 
 /** A gRPC adapter for one fleet, which logs its calls. `fault(method, call)` may give an error to answer with. */
-export async function scriptedAdapter(replicas) {
+export async function scriptedAdapter(replicas, credentials = ServerCredentials.createInsecure()) {
   const fleet = { replicas, holder: '', handsOff: '', calls: [], sizes: [], fault: undefined };
   const answers = {
     Read: () => ({ ready: fleet.replicas, ...fleet }),
@@ -91,7 +91,7 @@ export async function scriptedAdapter(replicas) {
     server.register(`/${ProviderServiceDefinition.fullName}/${name}`, handle, encode, requestType.decode, 'unary');
   }
   const port = await new Promise((resolve) =>
-    server.bindAsync('127.0.0.1:0', ServerCredentials.createInsecure(), (_, bound) => resolve(bound)),
+    server.bindAsync('127.0.0.1:0', credentials, (_, bound) => resolve(bound)),
   );
   onTestFinished(() => server.forceShutdown());
   fleet.provider = { kind: 'grpc', address: `127.0.0.1:${port}`, target: 'web' };

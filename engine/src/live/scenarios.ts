@@ -43,7 +43,11 @@ export async function ordinaryScenarios(
       const demand = { series: RECORDING.demand, unit: unitOf(service.demand.unit) };
       return { version, seed, tick, services: [{ ...service, demand }], predictor };
     });
-    return { scenarios, assumptions: provenance.assumptions };
+    // The others are about the simulated datacenter.
+    const assumptions = provenance.assumptions.filter((fact) =>
+      services.some(({ name }) => fact.startsWith(`${name}: `)),
+    );
+    return { scenarios, assumptions };
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -68,7 +68,7 @@ export class LiveCloud implements Cloud {
     if (timeMs > endMs || signal.aborted) return undefined;
     this.seen = undefined;
     // After a stall, the ticks that were missed pass unseen. Looking at each would allow a burst of steps.
-    const reading = earlyMs <= -rules.tickMs ? { timeMs } : await this.look(timeMs);
+    const reading = earlyMs <= -rules.tickMs / 2 ? { timeMs } : await this.look(timeMs);
     onReading(reading);
     return reading;
   }
