@@ -1,5 +1,5 @@
 import { type AtRest, castOf, conduct } from '@cloudtick/coordinator';
-import type { Outcome } from '@cloudtick/protocol';
+import type { Address, Outcome } from '@cloudtick/protocol';
 import { Stage } from '@cloudtick/transport';
 import { actorFactory } from './catalog.ts';
 import { type Keeper, Resumable } from './checkpoints/keeper.ts';
@@ -17,7 +17,15 @@ export async function runInProcess(
   const stage = new Stage(setup, actorFactory(catalog));
   const pace = keeper && new CheckpointPace(keeper.everyMs);
   const save = async (into: Keeper) => {
-    const snapshots = Object.fromEntries(cast.map((address) => [address, stage.snapshot(address)]));
+    let snapshots: Record<Address, Uint8Array>;
+    try {
+      snapshots = Object.fromEntries(cast.map((address) => [address, stage.snapshot(address)]));
+    } catch (cause) {
+      // A plug-in may keep something that is not plain data. That costs the run its checkpoints, and no more.
+      pace?.stop();
+      into.onNotice?.(`This run cannot be checkpointed: ${(cause as Error).message}`);
+      return signal?.throwIfAborted();
+    }
     await into.save(run, { snapshots });
     if (signal?.aborted) throw new Resumable(signal.reason.message, into.file.folder);
   };

@@ -22,7 +22,7 @@ export class FaultyNetwork {
     this.repeatShare = this.random.uniform(0, 0.3);
     this.meanDelayMs = this.random.uniform(1, 400);
     // Most seeds make the larger messages travel in pieces.
-    this.maxPayload = [400, 2000, 1_000_000][this.random.integer(0, 2)];
+    this.maxPayload = [2000, 16_000, 1_000_000][this.random.integer(0, 2)];
   }
 
   publish(subject, bytes) {

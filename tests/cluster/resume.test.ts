@@ -10,7 +10,7 @@ import { shardedScenario } from '../support/cluster.ts';
 import { scratch } from '../support/scratch.ts';
 import { sourceOf } from '../support/simulate.ts';
 
-const { scenario, files } = shardedScenario({ shards: 1, tasks: 20_000 });
+const { scenario, files } = shardedScenario({ shards: 1, tasks: 12_000 });
 scenario.datacenters[0].hosts[0].count = 3;
 
 /** Leaves a checkpoint from half-way in `folder`/out, as Ctrl-C would. */

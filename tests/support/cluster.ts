@@ -26,7 +26,7 @@ export function shardedScenario({ shards = 4, tasks = 400, tick = '20m' } = {}) 
       replica: { capacity: 50, startup: '7m', cpu: 1 },
       scaler: { policy: 'predictive' },
     })),
-    predictor: { model: 'last-value', step: tick },
+    predictor: { model: 'last-value', step: '2h' },
   };
   return {
     scenario,

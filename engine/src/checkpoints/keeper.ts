@@ -11,7 +11,7 @@ export interface CheckpointOptions {
   everyMs?: number;
   /** Goes on from the folder's checkpoint, if it has one. */
   resume?: boolean;
-  /** Hears where a resumed run starts from. */
+  /** Hears where a resumed run starts from, and if a run cannot be saved. */
   onNotice?(text: string): void;
 }
 
@@ -31,6 +31,7 @@ export class Keeper {
   private constructor(
     readonly file: CheckpointFile,
     readonly everyMs: number,
+    readonly onNotice: CheckpointOptions['onNotice'],
     /** What the run goes on from. */
     public found: Checkpoint | undefined,
   ) {}
@@ -57,7 +58,7 @@ export class Keeper {
       const [where, mend] = onCluster ? ['in one process', 'Leave out --nats.'] : ['on a cluster', 'Add --nats.'];
       throw new InputError(folder, `holds a run that was started ${where}`, mend);
     }
-    return new Keeper(file, everyMs, found);
+    return new Keeper(file, everyMs, onNotice, found);
   }
 
   /** Refuses to go on with a checkpoint that another scenario left. */

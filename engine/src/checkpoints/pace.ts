@@ -23,11 +23,11 @@ export class CheckpointPace {
   stop(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
+    this.due = false;
   }
 
   private wait(ms: number): void {
     this.stop();
-    this.due = false;
     const longestTimerMs = 0x7fffffff;
     this.timer = setTimeout(
       () => {

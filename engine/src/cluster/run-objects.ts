@@ -40,19 +40,23 @@ async function putWorkload(store: ObjectStore, id: string, shard: number, batche
   let [part, bytes, lastMs] = [0, 0, 0];
   const encoded: Uint8Array[] = [];
   let sent = Promise.resolve();
-  for await (const batch of batches) {
-    signal?.throwIfAborted();
-    // Encoded messages, end to end, are the encoding of one message with all their batches.
-    encoded.push(WorkloadPart.encode({ batches: [batch] }).finish());
-    bytes += encoded[encoded.length - 1].length;
-    lastMs = batch.tasks.submitMs[batch.tasks.count - 1] ?? lastMs;
-    if (bytes < PART_BYTES && !batch.last) continue;
+  try {
+    for await (const batch of batches) {
+      signal?.throwIfAborted();
+      // Encoded messages, end to end, are the encoding of one message with all their batches.
+      encoded.push(WorkloadPart.encode({ batches: [batch] }).finish());
+      bytes += encoded[encoded.length - 1].length;
+      lastMs = batch.tasks.submitMs[batch.tasks.count - 1] ?? lastMs;
+      if (bytes < PART_BYTES && !batch.last) continue;
+      await sent;
+      sent = store.put(objects.workload(id, shard, part++), Buffer.concat(encoded.splice(0)));
+      sent.catch(() => {});
+      bytes = 0;
+    }
+  } finally {
+    // Even after a failure: a part that arrived after the run's removal would stay for ever.
     await sent;
-    sent = store.put(objects.workload(id, shard, part++), Buffer.concat(encoded.splice(0)));
-    sent.catch(() => {});
-    bytes = 0;
   }
-  await sent;
   return lastMs;
 }
 

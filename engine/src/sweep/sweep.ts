@@ -25,6 +25,8 @@ import { type Row, rowOf } from './row.ts';
 import { type SweepSummary, summariseSweep, writeSweepTable } from './summary.ts';
 
 const TABLE_FILE = 'results.csv';
+/** Every thread gets a copy of a batch's scenarios, so this bounds their memory. */
+const BATCH_RUNS = 1000;
 
 export interface SweepOptions extends RunnerOptions {
   vary?: Axis[];
@@ -119,15 +121,16 @@ async function defaultFolder(name: string, identity: string): Promise<string> {
 
 function sweepHere(grid: Grid, journal: Journal, add: (row: Row) => void, options: RunnerOptions): Promise<void> {
   const runs = Array.from({ length: grid.runs }, (_, run) => run).filter((run) => !journal.rows.has(run));
-  return withRunner(options, (runner) =>
-    runner.each(
-      runs.map((run) => grid.sourceOf(run)),
-      (answer) =>
-        add(
-          'error' in answer
-            ? { run: runs[answer.index], error: answer.error.message }
-            : rowOf(runs[answer.index], answer.value),
-        ),
-    ),
-  );
+  return withRunner(options, async (runner) => {
+    while (runs.length > 0) {
+      const batch = runs.splice(0, BATCH_RUNS);
+      await runner.each(
+        batch.map((run) => grid.sourceOf(run)),
+        (answer) => {
+          const run = batch[answer.index];
+          add('error' in answer ? { run, error: answer.error.message } : rowOf(run, answer.value));
+        },
+      );
+    }
+  });
 }

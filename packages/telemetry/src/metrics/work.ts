@@ -19,7 +19,11 @@ export function workMetrics(component: string) {
     new Histogram({ name: `cloudtick_${name}_seconds`, help, buckets: exponentialBuckets(least, 4, 10), registers });
   return {
     registry,
-    hosted: new Gauge({ name: 'cloudtick_hosted', help: 'Actors or runs that it has in hand.', registers: all }),
+    hosted: new Gauge({
+      name: 'cloudtick_hosted',
+      help: 'Actors or runs that it has in hand.',
+      registers: component === 'worker' ? [] : all,
+    }),
     busySeconds: counter(all, 'busy_seconds', 'Time spent in actors or sweep runs.'),
     retries: counter(all, 'retries', 'Messages or sweep runs that were sent again.'),
     waitSeconds: counter(
