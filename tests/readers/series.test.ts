@@ -106,6 +106,18 @@ test('each counter restarts on its own before the sum, in a run too', async () =
   expect(services[0].requests).toBeCloseTo(510);
 });
 
+test("a sum of cAdvisor's series counts each container once", async () => {
+  const labels = [
+    { pod: 'a', container: 'app' },
+    { pod: 'a' },
+    { pod: 'a', container: 'POD' },
+    { id: '/kubepods' },
+    { pod: 'b' },
+  ];
+  const raw = matrix(...labels.map((each, at) => [{ __name__: 'container_memory_rss', ...each }, 0, [10 ** at, 0]]));
+  expect((await read(raw, { sum: true })).values).toEqual([10_001, 0]);
+});
+
 test('averaging over a longer step keeps the number of requests', async () => {
   const demand = { series: 'load', unit: 'count', step: '2m' };
   const { services } = await summaryOf({ services: [{ demand }] }, { load: seriesTable([60, 120, 180]) });

@@ -4,6 +4,7 @@ import { formatDuration, LIMITS, type SeriesOptions } from '@cloudtick/scenario'
 import { noRemarks, type Remarks } from '../remarks.ts';
 import { rowsWhere } from '../rows.ts';
 import { type Window, windowOf } from '../window.ts';
+import { withoutCgroupTotals } from './cadvisor.ts';
 import { checkOneOrSum, select, titlesOf } from './choice.ts';
 import { GAP_STEPS, intervalsOf, ratesOf, type Steps, sumOnGrid, tidy, usualStepMs, zeroGaps } from './samples.ts';
 import type { Labelled, Samples } from './series-format.ts';
@@ -44,7 +45,8 @@ export function usable<Reading extends SeriesReading>(reading: Reading, place: s
 }
 
 /** The same for series that are already chosen, however few samples they have. */
-export function combine(chosen: Labelled[], options: SeriesOptions, place: string, remarks: Remarks): SeriesReading {
+export function combine(all: Labelled[], options: SeriesOptions, place: string, remarks: Remarks): SeriesReading {
+  const chosen = options.sum ? withoutCgroupTotals(all, remarks) : all;
   checkOneOrSum(chosen, options, place);
   const { scale = 1 } = options;
   const [{ unit, requests, stepMs: fixedStepMs }] = chosen;
@@ -87,6 +89,8 @@ export function combine(chosen: Labelled[], options: SeriesOptions, place: strin
   const window = windowOf(options, { startMs: summed.timeMs[0], endMs: summed.endMs, originMs: 0 }, place);
   const cut = within(summed, window, place);
   remarks.skipped.add('outside the window', summed.count - cut.count);
+  if (options.counter === undefined && !about.isRate && onlyRises(cut))
+    remarks.notes.add('the values never fall but are read as they stand; --counter reads them as a running total');
   const filled = isCounter ? cut : fillGaps(cut, options, remarks);
   const isAsRecorded = (options.step ?? sampleMs) === sampleMs;
   const stepped = isAsRecorded ? filled : sumOnGrid([filled], options.step as number, false, place);
@@ -110,6 +114,15 @@ export function combine(chosen: Labelled[], options: SeriesOptions, place: strin
 /** Prometheus keeps the name of a raw counter, and drops it from anything computed. */
 function isNamedCounter({ labels }: Labelled): boolean {
   return labels.__name__?.endsWith('_total') ?? false;
+}
+
+function onlyRises({ count, value }: Samples): boolean {
+  return (
+    count >= 100 &&
+    value[count >> 1] > value[0] &&
+    value[count - 1] > value[count >> 1] &&
+    value.every((each, row) => row === 0 || each >= value[row - 1])
+  );
 }
 
 function checkTimes(all: Samples[], rows: number, { skipped }: Remarks, place: string): void {

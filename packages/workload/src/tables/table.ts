@@ -77,6 +77,8 @@ export class Table {
   choose(wanted: string | number): number {
     const { headings } = this.layout;
     const exact = headings.indexOf(String(wanted));
+    if (exact !== headings.lastIndexOf(String(wanted)))
+      throw this.headerError(`has two columns headed ${quoted(String(wanted))}`, 'Choose by number, from 1.');
     const column = exact >= 0 ? exact : this.find([nameOf(String(wanted)) || '?']);
     if (column >= 0) return column;
     if (Number.isInteger(+wanted) && +wanted >= 1 && +wanted <= headings.length) return +wanted - 1;

@@ -4,14 +4,20 @@ import { TaskList } from '../task-list.ts';
 import type { TraceFormat } from '../trace-format.ts';
 
 const FIELDS = 18;
+/** Job, submit, wait, run time, allocated and requested processors, requested time, status and user, from 1. */
+const READ = [1, 2, 3, 4, 5, 8, 9, 11, 12];
+const NUMBER = String.raw`-?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?`;
+const RECORD = new RegExp(
+  `^${Array.from({ length: FIELDS }, (_, at) => (READ.includes(at + 1) ? `(${NUMBER})` : NUMBER)).join('\\s+')}(?:\\s|$)`,
+);
 
 /** The Standard Workload Format of the Parallel Workloads Archive. -1 means unknown. */
 export const swf: TraceFormat = {
   name: 'swf',
   units: 'seconds and processors',
-  recognises: ({ file }) =>
-    /^ *\d+[ \t]+(-?[\d.]+[ \t]+){16}-?[\d.]+/.test(file.head.replace(/^\s*([;#].*\s*)*/, '')) &&
-    (/^\s*;/.test(file.head) || / -1\b|\t-1\b/.test(file.head)),
+  // Any table may have 18 numbers in a row, so a header or an unknown value must bear it out.
+  recognises: ({ file: { head } }) =>
+    RECORD.test(head.replace(/^\s*([;#].*\s*)*/, '').split(/[\r\n]/, 1)[0]) && /^\s*;|[ \t]-1\b/.test(head),
 
   async read(reading) {
     const { file, skipped } = reading;
@@ -24,10 +30,12 @@ export const swf: TraceFormat = {
         if (key) header.set(key.toLowerCase(), Number(value));
         return;
       }
-      const fields = line.split(/\s+/, FIELDS).map(Number);
-      if (fields.length < FIELDS || !fields.every(Number.isFinite))
+      const fields = RECORD.exec(line);
+      if (!fields)
         throw new InputError(placeOf(number), `expected ${FIELDS} numbers in an SWF record, but found ${quoted(line)}`);
-      const [id, submit, wait, runtime, allocated, , , requested, estimate, , status, user] = fields;
+      const [, id, submit, wait, runtime, allocated, requested, estimate, status, user] = fields.map(
+        (text, at) => at && +text,
+      );
       const cores = allocated > 0 ? allocated : requested;
       // A job that was checkpointed has a line for each part, besides the one for the whole.
       if (status >= 2 && status <= 4) skipped.add('part of a job');

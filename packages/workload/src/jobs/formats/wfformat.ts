@@ -57,7 +57,10 @@ export const wfFormat: TraceFormat = {
       const cores = stated || 1;
       const [memoryMib, cpuShare] = [(run.memoryInBytes ?? 0) / MIB, (run.avgCPU ?? Number.NaN) / 100 / cores];
       list.add({ id: ids[row], job: '', submitMs: 0, runtimeMs: seconds * SECOND_MS, cores, memoryMib, cpuShare }, row);
-      for (const child of task.children ?? []) parents.get(child)?.add(ids[row]);
+      for (const child of task.children ?? []) {
+        if (!parents.get(child)?.add(ids[row]))
+          throw new InputError(placeOf(row), `child ${quoted(child)} is not in the file`);
+      }
     }
     return { ...list.finish(), dependencies: linkByIds(ids, (row) => [...(parents.get(ids[row]) ?? [])], placeOf) };
   },
