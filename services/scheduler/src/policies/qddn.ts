@@ -1,4 +1,5 @@
-import { type Peers, qosMatching, qosParams } from '../matching/qos-matching.ts';
+import type { Peers } from '../matching/board.ts';
+import { qosMatching, qosParams } from '../matching/qos-matching.ts';
 import { defineScheduler } from '../policy.ts';
 
 export const qddn = defineScheduler({

@@ -1,5 +1,6 @@
 import { expectedMs } from '../books/expected-ends.ts';
-import { type Board, type Peers, qosMatching, qosParams } from '../matching/qos-matching.ts';
+import type { Board, Peers } from '../matching/board.ts';
+import { qosMatching, qosParams } from '../matching/qos-matching.ts';
 import { defineScheduler } from '../policy.ts';
 import type { Node, Request } from '../records.ts';
 

@@ -11,7 +11,9 @@ export function needOf(needs: Vector, weights: Vector): number {
 export function satisfactionOf(needs: Vector, offers: Vector, weights: Vector): number {
   let shortfall = 0;
   for (let at = 0; at < weights.length; at++) {
-    if (offers[at] < needs[at]) shortfall += weights[at] * (1 - offers[at] / needs[at]);
+    const gap = needs[at] - offers[at];
+    // The gap where it is above 0, without a branch that the processor would often guess wrong.
+    shortfall += (weights[at] * (gap + Math.abs(gap))) / (2 * needs[at] || 1);
   }
   return 1 - shortfall;
 }
