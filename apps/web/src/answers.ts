@@ -58,7 +58,8 @@ export interface Setup {
 export interface Inspection {
   /** Absent where the file could not be recognised. */
   kind?: string;
-  /** For a manifest, the scaling policy that reads it. */
+  format?: string;
+/** For a manifest, the scaling policy that reads it. */
   policy?: string;
   page?: Page;
   error?: ErrorData;

@@ -24,8 +24,9 @@ function flagsOf(request: WorkRequest): string[] {
       return flags({ out: WORKLOAD_FILE, report: 'workload-report' });
     case 'forecast':
       return flags({ model: request.model, horizon: request.horizon, ...request.file.reading });
-    default:
-      return [];
+    case 'validate':
+ return flags(request.file.reading);
+default: return [];
   }
 }
 

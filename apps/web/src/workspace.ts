@@ -2,7 +2,9 @@ import { existsSync, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { InputError } from '@cloudtick/kernel';
 import { ScenarioSource } from '@cloudtick/scenario';
+import { allowsPath } from '@cloudtick/scenario/confinement';
 import { isPair, parseDocument, visit } from 'yaml';
 import type { Draft } from './requests.ts';
 
@@ -26,9 +28,16 @@ export class Workspace {
     return source.confinedTo({ folders: [this.folder, EXAMPLES], hosts: this.hosts });
   }
 
+  /** The page is shown the text of what it opens, so hidden files, where secrets lie, are refused too. */
   resolve(...parts: string[]): string {
-    const confinement = { folders: [this.folder, EXAMPLES], hosts: [] };
-    return new ScenarioSource({}, 'path', this.folder).confinedTo(confinement).resolvePath(join(...parts));
+    const path = resolve(this.folder, ...parts);
+    if (!this.holds(path)) throw new InputError(this.shorten(path), 'is outside the workspace', 'Upload the file, or move it there.');
+    if (!path.startsWith(this.folder + sep) || !path.includes(`${sep}.`, this.folder.length)) return path;
+    throw new InputError(this.shorten(path), 'is hidden, and the page opens no hidden file');
+  }
+
+  private holds(path: string): boolean {
+    return allowsPath({ folders: [this.folder, EXAMPLES], hosts: [] }, path);
   }
 
   /** A path as people would write it here: relative if it is inside. */
@@ -45,7 +54,7 @@ export class Workspace {
         const parent = ancestors.at(-1);
         if (key === 'key' || typeof node.value !== 'string' || (isPair(parent) && `${parent.key}` === 'name')) return;
         const file = resolve(from, node.value);
-        if (existsSync(file) && statSync(file).isFile()) node.value = rewrite(file);
+        if (existsSync(file) && this.holds(file) && statSync(file).isFile()) node.value = rewrite(file);
       },
     });
     return document.toString({ lineWidth: 0 });

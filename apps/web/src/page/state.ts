@@ -32,7 +32,9 @@ export function go(url: string): void {
   history.pushState(null, '', url);
   address.value = new URL(location.href);
   trouble.value = undefined;
-  if (isNewPage) scrollTo(0, 0);
+  if (!isNewPage) return;
+scrollTo(0, 0);
+document.querySelector('main')?.focus({ preventScroll: true });
 }
 
 export function complain(error: ErrorData): void {
@@ -81,13 +83,14 @@ export function follow(): void {
     if (document.hidden) return;
     events = new EventSource('/api/events');
     const heard = new Map<string, Entry>();
-    events.onopen = async () => {
+    const catchUp = async () => {
       heard.clear();
       const [listed, paths] = await Promise.all([ask<Entry[]>('results'), ask<string[]>('files')]);
       entries.value = new Map([...listed.map((entry) => [entry.id, entry] as const), ...heard]);
       files.value = paths;
     };
-    events.onmessage = ({ data }) => {
+    events.onopen = () => catchUp().catch(complain);
+events.onmessage = ({ data }) => {
       const entry: Entry = JSON.parse(data);
       heard.set(entry.id, entry);
       entries.value = new Map(entries.value).set(entry.id, entry);

@@ -20,7 +20,7 @@ interface Work {
   deadline?: NodeJS.Timeout;
 }
 
-/** The work that has not finished. One worker is always kept warm for the next. */
+/** The work that has not finished. Between runs, one worker is kept warm for the next. */
 export class WorkQueue {
   readonly watchers = new Set<(entry: Entry) => void>();
   private readonly unfinished = new Map<string, Work>();
@@ -50,7 +50,7 @@ export class WorkQueue {
   async control(id: string, control: Control): Promise<void> {
     const work = this.unfinished.get(id);
     if (!work || work.deadline) return;
-    if (control !== 'cancel' && !work.worker) throw new Refusal(409, 'This has not started yet.');
+    if (control !== 'cancel' && !(work.worker && work.entry.kind === 'run')) throw new Refusal(409, 'Only a run that has started can be paused.');
     work.worker?.control(control);
     if (control !== 'cancel') return this.update(work, { state: control === 'pause' ? 'paused' : 'running' });
     work.deadline = setTimeout(() => work.worker?.kill(), GRACE_MS);

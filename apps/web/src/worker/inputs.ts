@@ -22,7 +22,7 @@ const MANIFEST_POLICIES = { HorizontalPodAutoscaler: 'hpa', ScaledObject: 'keda'
 
 export async function describeSetup(_: object, { setup, workspace, catalog }: TaskContext): Promise<Setup> {
   const formOf = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input' });
-  const names = (await readdir(EXAMPLES, { recursive: true })).filter((name) => name.endsWith('.yaml')).sort();
+  const names = (await readdir(EXAMPLES, { recursive: true })).filter((name) => name.endsWith('.yaml')).sort((a, b) => dirname(a).localeCompare(dirname(b)) || a.localeCompare(b));
   const examples = await Promise.all(names.map((name) => describeExample(join(EXAMPLES, name), workspace)));
   return {
     version: PRODUCT_VERSION,
@@ -85,10 +85,10 @@ export async function inspect(data: DataFile, { workspace }: TaskContext): Promi
   try {
     const { reading } = await confined(data, workspace);
     found.kind = await fileKind(file, reading);
-    const { page } = await inspectFile(file, reading);
+    const { summary, page } = await inspectFile(file, reading);
     // Where there is a chart, the facts are its stand-in for a terminal.
     const sections = page.sections.map((section) => (section.charts ? { ...section, facts: [] } : section));
-    return { ...found, page: thinned({ ...page, sections }) };
+    return { ...found, format: summary.format, page: thinned({ ...page, sections }) };
   } catch (cause) {
     return { ...found, error: errorToData(cause) };
   }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { simulateInstances, workloadSections } from '@cloudtick/engine/workloads';
 import { InputError, SECOND_MS } from '@cloudtick/kernel';
@@ -10,7 +10,7 @@ import {
   formatNumber,
   formatSeconds,
   formatShare,
-  type RunResult,
+  RUN_FILES, type RunResult,
   readRunFolder,
   runPage,
   type Section,
@@ -41,7 +41,8 @@ function forLastFolder<Rest extends unknown[], Value>(load: (folder: string, ...
 }
 
 export const readRun = forLastFolder(async (folder, workspace: Workspace) => {
-  for (const name of await readdir(folder)) workspace.resolve(folder, name);
+  // Any of them could be a link that leads out of the workspace.
+for (const name of RUN_FILES) workspace.resolve(folder, name);
   return readRunFolder(folder);
 });
 

@@ -14,17 +14,23 @@ export function liesFlat({ categories }: BarChart): boolean {
 export function barOption(chart: BarChart, theme: Theme): EChartsOption {
   const { categories, series, stacked, unit, xUnit } = chart;
   const isFlat = liesFlat(chart);
-  const bars = series.map(({ name, values }, index) => ({
+  // Past the palette's end colours repeat, so each part bears its name instead of having a legend.
+const isCrowded = stacked && series.length > theme.palette.length;
+  const valueLabel = { show: true, position: isFlat ? 'right' : 'top', color: theme.faint, fontSize: 11, formatter: ({ value }: { value: number }) => formatNumber(value) };
+  const nameLabel = { show: true, color: '#10151d', backgroundColor: '#ffffffd0', padding: [2, 3], borderRadius: 3, fontSize: 10, overflow: 'truncate', formatter: ({ value, seriesName }: { value: number; seriesName: string }) => (value > 0 ? seriesName : '') };
+  const bars = series.map(({ name, values, intervals }, index) => ({
+    label: isCrowded ? nameLabel : series.length === 1 && categories.length <= 16 && !intervals?.some(Boolean) ? valueLabel : undefined,
+    labelLayout: isCrowded ? fitting : undefined,
     type: 'bar',
     name,
     color: colourOf(theme, index),
     stack: stacked ? 'all' : undefined,
     barGap: 0,
     barCategoryGap: `${100 * (1 - BARS_SHARE)}%`,
-    // Past the palette's end colours repeat, and a pattern tells the series apart.
+    
     itemStyle: {
       borderRadius: stacked ? 0 : isFlat ? [0, 3, 3, 0] : [3, 3, 0, 0],
-      decal: index < theme.palette.length ? undefined : hatching(theme, Math.floor(index / theme.palette.length)),
+      borderColor: theme.paper, borderWidth: stacked ? 1 : 0,
     },
     data: values,
   }));
@@ -35,14 +41,17 @@ export function barOption(chart: BarChart, theme: Theme): EChartsOption {
   const values = valueAxis(theme, unit);
   return {
     series: [...bars, ...whiskers],
-    tooltip: stacked && series.length > 6 ? {} : { trigger: 'axis', axisPointer: { type: 'shadow' } },
+    legend: isCrowded ? { show: false } : undefined,
+ grid: isFlat ? { right: 44 } : undefined,
+tooltip: isCrowded ? {} : { trigger: 'axis', axisPointer: { type: 'shadow' } },
     xAxis: isFlat ? values : names,
     yAxis: isFlat ? names : values,
   } as EChartsOption;
 }
 
-function hatching({ paper }: Theme, round: number) {
-  return { color: paper, dashArrayX: [1, 0], dashArrayY: [1, 4], rotation: (round * Math.PI) / 4 };
+/** Cuts a label to the width of its bar. */
+function fitting({ rect, labelRect }: Record<'rect' | 'labelRect', { width: number }>) {
+  return { width: Math.min(labelRect.width - 6, rect.width - 10) };
 }
 
 /** `offset` is how far the bar stands from the middle of its group, as a share of the group's width. */

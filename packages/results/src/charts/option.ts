@@ -22,7 +22,7 @@ export function chartOption(chart: Chart, scheme: Scheme): EChartsOption {
   const theme = THEMES[scheme];
   const own = OPTIONS[chart.kind](chart as never, theme);
   const names = [...new Set((own.series as SeriesOption[]).flatMap(({ name }) => name ?? []))];
-  const hasLegend = names.length > 1 || own.legend !== undefined;
+  const hasLegend = (own.legend as { show?: boolean } | undefined)?.show ?? names.length > 1;
   const textStyle = { color: theme.faint };
   return {
     color: theme.palette,
@@ -71,19 +71,19 @@ export function chartSize(chart: Chart): { heightPx: number; isWide: boolean } {
         isWide: true,
       };
     case 'gantt':
-      return { heightPx: forRows(chart.rows.length, chart.rows.length > 10 ? 14 : 44), isWide: true };
+      return { heightPx: forRows(chart.rows.length, chart.rows.length > 10 ? 14 : 52), isWide: true };
     case 'graph':
       return { heightPx: 480, isWide: true };
     case 'heat':
       return { heightPx: forRows(chart.rows.length, 22), isWide: chart.columns.length > 8 };
     case 'bars': {
-      const rowPx = 10 + 12 * (chart.stacked ? 1 : chart.series.length);
+      const rowPx = chart.stacked ? 44 : 10 + 12 * chart.series.length;
       return {
-        heightPx: liesFlat(chart) ? Math.max(260, forRows(chart.categories.length, rowPx)) : 260,
+        heightPx: liesFlat(chart) ? forRows(chart.categories.length, rowPx) : 260,
         isWide: false,
       };
     }
     default:
-      return { heightPx: chart.kind === 'points' ? 320 : 260, isWide: false };
+      return { heightPx: chart.kind === 'points' ? 300 : 260, isWide: false };
   }
 }

@@ -19,6 +19,8 @@ export function pointOption(chart: PointChart, theme: Theme): EChartsOption {
       itemStyle: { opacity: isCrowd ? 0.45 : 1 },
       z: isCrowd ? 2 : joined ? 3 : 4,
       progressive: 0,
+ label: { show: points.length === 1, position: 'right', color: theme.faint, fontSize: 11, formatter: () => name },
+ labelLayout: { hideOverlap: true },
       data: points.map(({ x, y, label }) => ({ name: label, value: [x, y] })),
     };
   });
@@ -33,7 +35,7 @@ export function pointOption(chart: PointChart, theme: Theme): EChartsOption {
   return {
     series: [...series, ...limitSeries(theme, limits, 'yAxis'), ...limitSeries(theme, xLimits, 'xAxis')],
     tooltip: { formatter },
-    xAxis: { ...valueAxis(theme, xUnit), scale: true },
-    yAxis: { ...valueAxis(theme, unit), scale: true },
+    xAxis: { ...valueAxis(theme, xUnit), scale: true, boundaryGap: diagonal ? undefined : [0, '15%'] },
+    yAxis: { ...valueAxis(theme, unit), scale: true, boundaryGap: diagonal ? undefined : [0, '8%'] },
   } as unknown as EChartsOption;
 }

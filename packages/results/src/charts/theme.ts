@@ -56,7 +56,7 @@ export function categoryAxis(theme: Theme, data: string[], name?: string) {
     type: 'category' as const,
     data,
     axisLine: { onZero: false, lineStyle: { color: theme.rule } },
-    axisLabel: { color: theme.faint, hideOverlap: true, width: 140, overflow: 'truncate' as const },
+    axisLabel: { color: theme.faint, hideOverlap: true, width: 150, overflow: 'truncate' as const },
     splitLine: { show: false },
   };
 }

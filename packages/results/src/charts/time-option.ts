@@ -52,7 +52,9 @@ function timeScale({ startMs = 0, endMs, originMs }: Pick<TimeChart, 'startMs' |
 export function timeOption(chart: TimeChart, theme: Theme): EChartsOption {
   const { lines, marks, limits = [], events = [], startMs = 0, endMs } = chart;
   const { x, label, frame } = timeScale(chart, theme);
-  const colours = lines.map(({ role }, index) => colourOf(theme, role ?? index));
+  // Rivals keep the colours that they have in other charts, and the demand that they all face turns grey.
+  const rivals = lines.filter(({ role }) => !role);
+  const colours = lines.map((line) => line.role === 'demand' && rivals.length > 0 ? theme.faint : colourOf(theme, line.role ?? rivals.indexOf(line)));
   const series: unknown[] = lines.flatMap((line, index) =>
     lineSeries(line, index, colours[index], (ms) => x(Math.min(startMs + ms, endMs))),
   );

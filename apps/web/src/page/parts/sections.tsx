@@ -5,6 +5,8 @@ import { Figure, WHOLE } from './figure.tsx';
 import { IconButton } from './icon.tsx';
 
 const ROWS_AT_FIRST = 25;
+/** Columns further apart than this are hard to read across. */
+const COLUMN_PX = 180;
 
 /** Draws the sections of any Page. */
 export function Sections({ sections, zoom }: { sections: Section[]; zoom?: Signal<Zoom> }) {
@@ -55,7 +57,7 @@ function Table({ head, rows, textColumns = 1 }: NonNullable<Section['table']>) {
   const align = (at: number) => (at < textColumns ? 'text' : undefined);
   return (
     <div class="table">
-      <table>
+      <table style={{ maxWidth: `${(head.length + textColumns) * COLUMN_PX}px` }}>
         <thead>
           <tr>
             {head.map((cell, at) => (

@@ -24,7 +24,7 @@ export function DataFileView({ path, setup }: { path: string; setup: Setup }) {
   const reading = useSignal<Block>({});
   const file = { path, reading: reading.value };
   const asked = useAnswer<Inspection>('inspect', { body: file, delayMs: 300 });
-  const { kind, page, head, error = asked.error } = asked.answer ?? {};
+  const { kind, format, page, head, error = asked.error } = asked.answer ?? {};
   const { series, jobs } = setup.schemas as Record<string, Shape>;
   const options =
     kind === 'series' ? series.properties : kind ? jobs.properties : { ...series.properties, ...jobs.properties };
@@ -44,8 +44,8 @@ export function DataFileView({ path, setup }: { path: string; setup: Setup }) {
         </div>
         <div class="beside">
           {page && kind === 'series' && <ServiceForm file={file} shape={setup.schemas.scenario as Shape} />}
-          {page && kind === 'jobs' && <TraceActions file={file} />}
-          {page && kind === 'series' && <ForecastForm file={file} />}
+          {page && kind === 'jobs' && <TraceActions file={file} canValidate={format === 'cloudygui'} />}
+          {page && (kind === 'series' || kind === 'jobs') && <ForecastForm file={file} />}
           <ReadingOptions
             options={options ?? {}}
             reading={reading.value}
@@ -181,17 +181,13 @@ function ServiceForm({ file: { path, reading }, shape }: { file: DataFile; shape
   );
 }
 
-function TraceActions({ file }: { file: DataFile }) {
+function TraceActions({ file, canValidate }: { file: DataFile; canValidate: boolean }) {
   const name = nameOf(file.path);
   const draft = { name, text: yamlOf({ jobs: { trace: file.path, ...file.reading }, scheduler: { policy: 'fifo' } }) };
   return (
     <section class="card">
       <h2>Schedule these jobs</h2>
-      <p class="faint">Choose hosts and a scheduler next, or check the file for faults in capacity, time and order.</p>
-      <div class="go">
-        <button type="button" onClick={() => start({ kind: 'validate', file })}>
-          <Icon name="validate" /> Validate
-        </button>
+      <div class="go"><p class="faint">Choose hosts and a scheduler next.</p>{canValidate && <button type="button" onClick={() => start({ kind: 'validate', file })}> <Icon name="validate" /> Validate </button>}
         <button type="button" class="primary" onClick={() => edit(draft)}>
           Continue <Icon name="right" />
         </button>

@@ -39,7 +39,7 @@ export function StartView({ setup }: { setup: Setup }) {
           <li key={path} class="card">
             <h3>
               <button type="button" onClick={() => openScenario(path)}>
-                {labelOf(name.replaceAll('-', ' '))}
+                {name}
               </button>
             </h3>
             <p>{description}</p>
