@@ -15,6 +15,8 @@ async function withPage(bench, browser, use) {
   page.setDefaultTimeout(300_000);
   try {
     await page.goto(/http\S+/.exec(await once(server.stdout, 'data'))[0]);
+    // No person clicks sooner than this.
+    await page.waitForTimeout(1000);
     return await use(page);
   } finally {
     await page.close();

@@ -64,7 +64,7 @@ test('generate a workload, forecast its demand, and scale a pool on the forecast
   await main.getByLabel('Jobs', { exact: true }).fill('400');
   await press('Generate');
   for (const title of ['Jobs by type', 'Task types by priority', 'Concurrent instances']) await chart(title);
-  expect(await main.innerText()).toContain('400 jobs');
+  expect(await main.locator('.headlines').innerText()).toMatch(/^Jobs\s+400\s/);
   const graph = await chart('linked jobs');
   const picture = await download(() => graph.getByLabel('Save as PNG').click());
   expect(readFileSync(picture).toString('latin1', 1, 4)).toBe('PNG');

@@ -85,7 +85,8 @@ describe('on loopback', () => {
 
   test('a hidden file is not shown', async () => {
     writeFileSync(join(workspace, '.env'), 'KEY=1');
-    for (const route of ['inspect', 'open']) expect((await ui.post(route, { path: '.env' })).problem).toContain('is hidden');
+    for (const route of ['inspect', 'open'])
+      expect((await ui.post(route, { path: '.env' })).problem).toContain('is hidden');
   });
 
   test('a scenario cannot be passed off as data', async () => {

@@ -59,7 +59,7 @@ export interface Inspection {
   /** Absent where the file could not be recognised. */
   kind?: string;
   format?: string;
-/** For a manifest, the scaling policy that reads it. */
+  /** For a manifest, the scaling policy that reads it. */
   policy?: string;
   page?: Page;
   error?: ErrorData;

@@ -25,8 +25,9 @@ function flagsOf(request: WorkRequest): string[] {
     case 'forecast':
       return flags({ model: request.model, horizon: request.horizon, ...request.file.reading });
     case 'validate':
- return flags(request.file.reading);
-default: return [];
+      return flags(request.file.reading);
+    default:
+      return [];
   }
 }
 

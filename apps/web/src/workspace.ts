@@ -3,8 +3,8 @@ import { readdir } from 'node:fs/promises';
 import { join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { InputError } from '@cloudtick/kernel';
-import { ScenarioSource } from '@cloudtick/scenario';
-import { allowsPath } from '@cloudtick/scenario/confinement';
+import { allowsPath, ScenarioSource } from '@cloudtick/scenario';
+
 import { isPair, parseDocument, visit } from 'yaml';
 import type { Draft } from './requests.ts';
 
@@ -31,7 +31,8 @@ export class Workspace {
   /** The page is shown the text of what it opens, so hidden files, where secrets lie, are refused too. */
   resolve(...parts: string[]): string {
     const path = resolve(this.folder, ...parts);
-    if (!this.holds(path)) throw new InputError(this.shorten(path), 'is outside the workspace', 'Upload the file, or move it there.');
+    if (!this.holds(path))
+      throw new InputError(this.shorten(path), 'is outside the workspace', 'Upload the file, or move it there.');
     if (!path.startsWith(this.folder + sep) || !path.includes(`${sep}.`, this.folder.length)) return path;
     throw new InputError(this.shorten(path), 'is hidden, and the page opens no hidden file');
   }

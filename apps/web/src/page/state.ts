@@ -33,8 +33,8 @@ export function go(url: string): void {
   address.value = new URL(location.href);
   trouble.value = undefined;
   if (!isNewPage) return;
-scrollTo(0, 0);
-document.querySelector('main')?.focus({ preventScroll: true });
+  scrollTo(0, 0);
+  document.querySelector('main')?.focus({ preventScroll: true });
 }
 
 export function complain(error: ErrorData): void {
@@ -90,7 +90,7 @@ export function follow(): void {
       files.value = paths;
     };
     events.onopen = () => catchUp().catch(complain);
-events.onmessage = ({ data }) => {
+    events.onmessage = ({ data }) => {
       const entry: Entry = JSON.parse(data);
       heard.set(entry.id, entry);
       entries.value = new Map(entries.value).set(entry.id, entry);

@@ -47,7 +47,9 @@ function App() {
         Skip to the content
       </a>
       <Sidebar />
-      <main id="main" tabIndex={-1}>{setup.value && <CurrentView known={setup.value} />}</main>
+      <main id="main" tabIndex={-1}>
+        {setup.value && <CurrentView known={setup.value} />}
+      </main>
       {isDragging.value && (
         <div class="drop-cover">
           <Icon name="upload" /> Drop to open

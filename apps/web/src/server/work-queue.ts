@@ -32,6 +32,8 @@ export class WorkQueue {
     private readonly shelf: Shelf,
   ) {
     this.idle = [new WorkerProcess(setup)];
+    // Whatever stops this will stop the first run too, and be reported there.
+    this.idle[0].call('warmUp', {}).catch(() => {});
   }
 
   entry(id: string): Entry | undefined {
@@ -50,7 +52,8 @@ export class WorkQueue {
   async control(id: string, control: Control): Promise<void> {
     const work = this.unfinished.get(id);
     if (!work || work.deadline) return;
-    if (control !== 'cancel' && !(work.worker && work.entry.kind === 'run')) throw new Refusal(409, 'Only a run that has started can be paused.');
+    if (control !== 'cancel' && !(work.worker && work.entry.kind === 'run'))
+      throw new Refusal(409, 'Only a run that has started can be paused.');
     work.worker?.control(control);
     if (control !== 'cancel') return this.update(work, { state: control === 'pause' ? 'paused' : 'running' });
     work.deadline = setTimeout(() => work.worker?.kill(), GRACE_MS);

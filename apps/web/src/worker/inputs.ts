@@ -22,7 +22,9 @@ const MANIFEST_POLICIES = { HorizontalPodAutoscaler: 'hpa', ScaledObject: 'keda'
 
 export async function describeSetup(_: object, { setup, workspace, catalog }: TaskContext): Promise<Setup> {
   const formOf = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input' });
-  const names = (await readdir(EXAMPLES, { recursive: true })).filter((name) => name.endsWith('.yaml')).sort((a, b) => dirname(a).localeCompare(dirname(b)) || a.localeCompare(b));
+  const names = (await readdir(EXAMPLES, { recursive: true }))
+    .filter((name) => name.endsWith('.yaml'))
+    .sort((a, b) => dirname(a).localeCompare(dirname(b)) || a.localeCompare(b));
   const examples = await Promise.all(names.map((name) => describeExample(join(EXAMPLES, name), workspace)));
   return {
     version: PRODUCT_VERSION,

@@ -5,15 +5,31 @@ import { compare } from '@cloudtick/engine/experiments';
 import { forecast } from '@cloudtick/engine/forecast';
 import { parseAxis, sweep } from '@cloudtick/engine/sweep';
 import { tune } from '@cloudtick/engine/tune';
-import { generateFile, validateFile, writeReport } from '@cloudtick/engine/workloads';
+import {
+  generateFile,
+  simulateInstances,
+  validateFile,
+  workloadSections,
+  writeReport,
+} from '@cloudtick/engine/workloads';
 import type { Page } from '@cloudtick/results';
+import type { View } from '../answers.ts';
 import { WORKLOAD_FILE } from '../command-line.ts';
 import type { WorkRequest } from '../requests.ts';
 import { RUNS } from '../workspace.ts';
+import { tuningHeadlines, workloadHeadlines } from './headlines.ts';
 import { confined } from './inputs.ts';
 import { liveCharts } from './live.ts';
 import { PAGE_FILE } from './messages.ts';
 import type { TaskContext } from './web.worker.ts';
+
+/** Has the engine's code loaded and compiled while the user is still choosing what to run. */
+export async function warmUp(_: object, { workspace }: TaskContext): Promise<void> {
+  const { run, outcome } = await simulateInstances(
+    workspace.source({ name: 'warm-up', text: 'jobs: { generate: { jobs: 1000 } }' }),
+  );
+  workloadSections(run, outcome);
+}
 
 /** Does what the command of the same name does, into the folder `id`. */
 export async function perform({ request, id }: { request: WorkRequest; id: string }, context: TaskContext) {
@@ -38,24 +54,25 @@ async function study(
   request: Exclude<WorkRequest, { kind: 'run' }>,
   out: string,
   context: TaskContext,
-): Promise<{ page: Page }> {
+): Promise<{ page: View }> {
   const { workspace, catalog, steering } = context;
   const onProgress = (done: number, total = 1) => void steering.report(() => ({ share: done / total }));
   const options = { out, catalog, signal: steering.signal, onProgress };
-  const reported = (made: { summary: object; page: Page }) => writeReport(out, made).then(() => made);
+  const reported = <Made extends { summary: object; page: Page }>(made: Made) =>
+    writeReport(out, made).then(() => made);
   switch (request.kind) {
     case 'forecast': {
       const { file, reading } = await confined(request.file, workspace);
       return forecast(file, { ...options, models: [request.model], horizon: request.horizon, reading });
     }
-    case 'generate':
-      return reported(
-        await generateFile(workspace.source(request.draft), {
-          ...options,
-          out: join(out, WORKLOAD_FILE),
-          figures: true,
-        }),
+    case 'generate': {
+      const source = workspace.source(request.draft);
+      const { summary, page } = await reported(
+        await generateFile(source, { ...options, out: join(out, WORKLOAD_FILE), figures: true }),
       );
+      const sections = page.sections.filter(({ title }) => title !== 'Workload');
+      return { page: { ...page, sections, headlines: workloadHeadlines(summary) } };
+    }
     case 'validate': {
       const { file, reading } = await confined(request.file, workspace);
       return reported(await validateFile(file, { reading: traceOptionsOf(reading), figures: true }));
@@ -68,7 +85,12 @@ async function study(
       const { draft, vary, seeds } = request;
       return sweep(workspace.source(draft), { ...options, vary: vary.map(parseAxis), seeds, nats: context.setup.nats });
     }
-    case 'tune':
-      return tune(workspace.source(request.draft), { ...options, maxOverload: request.maxOverload });
+    case 'tune': {
+      const { summary, page } = await tune(workspace.source(request.draft), {
+        ...options,
+        maxOverload: request.maxOverload,
+      });
+      return { page: { ...page, headlines: tuningHeadlines(summary) } };
+    }
   }
 }

@@ -9,6 +9,7 @@ import {
   type Summary,
 } from '@cloudtick/results';
 import type { View } from '../answers.ts';
+import { overloadedShare, replicaHours } from './headlines.ts';
 import { thinned } from './thinning.ts';
 import { readRun } from './views.ts';
 import type { TaskContext } from './web.worker.ts';
@@ -18,11 +19,6 @@ const MOST_DIFFERENCES = 100;
 const ofServices = ({ services }: Summary, figure: (service: Summary['services'][0]) => number) =>
   services.length > 0 ? services.reduce((sum, service) => sum + figure(service), 0) : null;
 const ofJobs = ({ jobs }: Summary, figure: number | null) => (jobs.submitted > 0 ? figure : null);
-
-export const replicaHours = (run: Summary) => ofServices(run, (service) => service.replicaHours);
-/** That of the service which fared worst, because services' loads need not share a unit. */
-export const overloadedShare = ({ services }: Summary) =>
-  services.length > 0 ? Math.max(...services.map((service) => service.overloadedShare)) : null;
 
 const FIGURES: [label: string, of: (run: Summary) => number | null, format: (value: number | null) => string][] = [
   ['Cost', (run) => run.cost, formatMoney],
@@ -55,16 +51,16 @@ export async function sideBySide({ folders }: { folders: string[] }, { workspace
     title: 'Side by side',
     subtitle: `${runs.length} runs. Changes are from run A.`,
     sections: [
-      { title: 'Results', table: { head: ['Figure', ...names], rows: figures }, charts: chartsOf(runs, names) },
       rows.length > 0
         ? { title: 'What differs', table: { head: ['Key', ...names], rows, textColumns: 1 + names.length }, notes }
         : { title: 'What differs', notes: ['Nothing: the scenarios are the same.'] },
-    ].reverse(),
+      { title: 'Results', table: { head: ['Figure', ...names], rows: figures }, charts: chartsOf(runs, names) },
+    ],
   });
 }
 
 /** A row for each dotted key whose value is not the same in all. */
-export function differences(scenarios: unknown[]): string[][] {
+function differences(scenarios: unknown[]): string[][] {
   const leaves = (node: unknown, key: string): [string, string][] =>
     node !== null && typeof node === 'object'
       ? Object.entries(node).flatMap(([name, child]) => leaves(child, key ? `${key}.${name}` : name))

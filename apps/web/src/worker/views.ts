@@ -6,11 +6,8 @@ import { InputError, SECOND_MS } from '@cloudtick/kernel';
 import type { Instances } from '@cloudtick/protocol';
 import {
   datacenterReports,
-  formatMoney,
-  formatNumber,
-  formatSeconds,
-  formatShare,
-  RUN_FILES, type RunResult,
+  RUN_FILES,
+  type RunResult,
   readRunFolder,
   runPage,
   type Section,
@@ -21,9 +18,9 @@ import type { Workload } from '@cloudtick/workload';
 import type { View } from '../answers.ts';
 import type { ViewRequest } from '../requests.ts';
 import type { Workspace } from '../workspace.ts';
+import { runHeadlines } from './headlines.ts';
 import { PAGE_FILE } from './messages.ts';
 import { durationHistograms, ganttChart } from './schedule.ts';
-import { overloadedShare, replicaHours } from './side-by-side.ts';
 import { thinned } from './thinning.ts';
 import type { TaskContext } from './web.worker.ts';
 
@@ -42,7 +39,7 @@ function forLastFolder<Rest extends unknown[], Value>(load: (folder: string, ...
 
 export const readRun = forLastFolder(async (folder, workspace: Workspace) => {
   // Any of them could be a link that leads out of the workspace.
-for (const name of RUN_FILES) workspace.resolve(folder, name);
+  for (const name of RUN_FILES) workspace.resolve(folder, name);
   return readRunFolder(folder);
 });
 
@@ -71,7 +68,7 @@ export async function view(request: ViewRequest & { folder: string }, context: T
   if (result.timeline.some(({ name }) => name === 'forecast')) tabs.push('forecast');
   if (summary.jobs.submitted > 0) tabs.push('scheduling', 'workload');
   const shown = (sections: Section[], subjects?: string[]) =>
-    thinned<View>({ ...page, sections, tabs, subjects, headlines: headlinesOf(summary) });
+    thinned<View>({ ...page, sections, tabs, subjects, headlines: runHeadlines(summary) });
   if (tab === 'overview' || !tabs.includes(tab)) return shown(page.sections);
 
   const subjects = (tab === 'scaling' || tab === 'forecast' ? targets : summary.datacenters).map(({ name }) => name);
@@ -108,30 +105,4 @@ export async function view(request: ViewRequest & { folder: string }, context: T
 function scaledTargets({ services, datacenters }: Summary): { name: string; unit: string; policy: string }[] {
   const pools = datacenters.flatMap(({ pools }) => pools).filter(({ policy }) => policy !== 'static');
   return [...services, ...pools.map((pool) => ({ ...pool, unit: 'cores' }))];
-}
-
-/** The few figures that answer: what did it cost, and when did it fail? */
-function headlinesOf(summary: Summary): View['headlines'] {
-  const { cost, energyKwh, jobs, services } = summary;
-  const headlines: View['headlines'] = [];
-  if (cost !== null) headlines.push(['Cost', formatMoney(cost), `over ${formatSeconds(summary.simulatedSeconds)}`]);
-  if (services.length > 0) {
-    const [{ peakReplicas }, second] = services;
-    headlines.push(
-      ['Overloaded', formatShare(overloadedShare(summary)), second ? 'of demand, at the worst service' : 'of demand'],
-      [
-        'Replica-hours',
-        formatNumber(replicaHours(summary)),
-        second ? `${services.length} services` : `${formatNumber(peakReplicas)} replicas at the peak`,
-      ],
-    );
-  }
-  if (jobs.submitted > 0) {
-    headlines.push(
-      ['Jobs completed', formatNumber(jobs.completed), `of ${formatNumber(jobs.submitted)}`],
-      ['Mean wait', formatSeconds(jobs.meanWaitSeconds), `${formatSeconds(jobs.maxWaitSeconds)} at most`],
-    );
-  }
-  if (energyKwh !== null) headlines.push(['Energy', formatNumber(energyKwh), 'kWh']);
-  return headlines;
 }

@@ -6,7 +6,7 @@ import { startDatabase } from '@cloudtick/workload/database';
 import { Workspace } from '../workspace.ts';
 import { check, describeSetup, inspect, openDraft, recognise } from './inputs.ts';
 import type { FromWorker, ToWorker, WorkerSetup } from './messages.ts';
-import { perform } from './perform.ts';
+import { perform, warmUp } from './perform.ts';
 import { sideBySide } from './side-by-side.ts';
 import { Steering } from './steering.ts';
 import { view } from './views.ts';
@@ -18,7 +18,7 @@ export interface TaskContext {
   steering: Steering;
 }
 
-const tasks = { setup: describeSetup, recognise, inspect, open: openDraft, check, perform, view, sideBySide };
+const tasks = { setup: describeSetup, recognise, inspect, open: openDraft, check, warmUp, perform, view, sideBySide };
 export type Tasks = typeof tasks;
 
 const setup: WorkerSetup = JSON.parse(process.argv[2]);

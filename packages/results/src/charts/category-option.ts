@@ -15,11 +15,30 @@ export function barOption(chart: BarChart, theme: Theme): EChartsOption {
   const { categories, series, stacked, unit, xUnit } = chart;
   const isFlat = liesFlat(chart);
   // Past the palette's end colours repeat, so each part bears its name instead of having a legend.
-const isCrowded = stacked && series.length > theme.palette.length;
-  const valueLabel = { show: true, position: isFlat ? 'right' : 'top', color: theme.faint, fontSize: 11, formatter: ({ value }: { value: number }) => formatNumber(value) };
-  const nameLabel = { show: true, color: '#10151d', backgroundColor: '#ffffffd0', padding: [2, 3], borderRadius: 3, fontSize: 10, overflow: 'truncate', formatter: ({ value, seriesName }: { value: number; seriesName: string }) => (value > 0 ? seriesName : '') };
+  const isCrowded = stacked && series.length > theme.palette.length;
+  const valueLabel = {
+    show: true,
+    position: isFlat ? 'right' : 'top',
+    color: theme.faint,
+    fontSize: 11,
+    formatter: ({ value }: { value: number }) => formatNumber(value),
+  };
+  const nameLabel = {
+    show: true,
+    color: '#10151d',
+    backgroundColor: '#ffffffd0',
+    padding: [2, 3],
+    borderRadius: 3,
+    fontSize: 10,
+    overflow: 'truncate',
+    formatter: ({ value, seriesName }: { value: number; seriesName: string }) => (value > 0 ? seriesName : ''),
+  };
   const bars = series.map(({ name, values, intervals }, index) => ({
-    label: isCrowded ? nameLabel : series.length === 1 && categories.length <= 16 && !intervals?.some(Boolean) ? valueLabel : undefined,
+    label: isCrowded
+      ? nameLabel
+      : series.length === 1 && categories.length <= 16 && !intervals?.some(Boolean)
+        ? valueLabel
+        : undefined,
     labelLayout: isCrowded ? fitting : undefined,
     type: 'bar',
     name,
@@ -27,10 +46,11 @@ const isCrowded = stacked && series.length > theme.palette.length;
     stack: stacked ? 'all' : undefined,
     barGap: 0,
     barCategoryGap: `${100 * (1 - BARS_SHARE)}%`,
-    
+
     itemStyle: {
       borderRadius: stacked ? 0 : isFlat ? [0, 3, 3, 0] : [3, 3, 0, 0],
-      borderColor: theme.paper, borderWidth: stacked ? 1 : 0,
+      borderColor: theme.paper,
+      borderWidth: stacked ? 1 : 0,
     },
     data: values,
   }));
@@ -42,8 +62,8 @@ const isCrowded = stacked && series.length > theme.palette.length;
   return {
     series: [...bars, ...whiskers],
     legend: isCrowded ? { show: false } : undefined,
- grid: isFlat ? { right: 44 } : undefined,
-tooltip: isCrowded ? {} : { trigger: 'axis', axisPointer: { type: 'shadow' } },
+    grid: isFlat ? { right: 44 } : undefined,
+    tooltip: isCrowded ? {} : { trigger: 'axis', axisPointer: { type: 'shadow' } },
     xAxis: isFlat ? values : names,
     yAxis: isFlat ? names : values,
   } as EChartsOption;

@@ -35,7 +35,9 @@ export function graphOption(chart: GraphChart, theme: Theme): EChartsOption {
         edgeSymbolSize: 6,
         label: {
           show: nodes.length <= MOST_LABELLED,
-          position: 'right', textBorderColor: theme.paper, textBorderWidth: 3,
+          position: 'right',
+          textBorderColor: theme.paper,
+          textBorderWidth: 3,
           color: theme.faint,
           fontSize: 10,
           formatter: '{b}',

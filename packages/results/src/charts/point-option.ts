@@ -19,8 +19,8 @@ export function pointOption(chart: PointChart, theme: Theme): EChartsOption {
       itemStyle: { opacity: isCrowd ? 0.45 : 1 },
       z: isCrowd ? 2 : joined ? 3 : 4,
       progressive: 0,
- label: { show: points.length === 1, position: 'right', color: theme.faint, fontSize: 11, formatter: () => name },
- labelLayout: { hideOverlap: true },
+      label: { show: points.length === 1, position: 'right', color: theme.faint, fontSize: 11, formatter: () => name },
+      labelLayout: { hideOverlap: true },
       data: points.map(({ x, y, label }) => ({ name: label, value: [x, y] })),
     };
   });

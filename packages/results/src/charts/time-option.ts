@@ -54,7 +54,9 @@ export function timeOption(chart: TimeChart, theme: Theme): EChartsOption {
   const { x, label, frame } = timeScale(chart, theme);
   // Rivals keep the colours that they have in other charts, and the demand that they all face turns grey.
   const rivals = lines.filter(({ role }) => !role);
-  const colours = lines.map((line) => line.role === 'demand' && rivals.length > 0 ? theme.faint : colourOf(theme, line.role ?? rivals.indexOf(line)));
+  const colours = lines.map((line) =>
+    line.role === 'demand' && rivals.length > 0 ? theme.faint : colourOf(theme, line.role ?? rivals.indexOf(line)),
+  );
   const series: unknown[] = lines.flatMap((line, index) =>
     lineSeries(line, index, colours[index], (ms) => x(Math.min(startMs + ms, endMs))),
   );

@@ -187,7 +187,14 @@ function TraceActions({ file, canValidate }: { file: DataFile; canValidate: bool
   return (
     <section class="card">
       <h2>Schedule these jobs</h2>
-      <div class="go"><p class="faint">Choose hosts and a scheduler next.</p>{canValidate && <button type="button" onClick={() => start({ kind: 'validate', file })}> <Icon name="validate" /> Validate </button>}
+      <div class="go">
+        <p class="faint">Choose hosts and a scheduler next.</p>
+        {canValidate && (
+          <button type="button" onClick={() => start({ kind: 'validate', file })}>
+            {' '}
+            <Icon name="validate" /> Validate{' '}
+          </button>
+        )}
         <button type="button" class="primary" onClick={() => edit(draft)}>
           Continue <Icon name="right" />
         </button>
