@@ -51,7 +51,7 @@ export class Workspace {
     const document = parseDocument(text);
     if (document.errors.length > 0) return text;
     visit(document, {
-      Scalar(key, node, ancestors) {
+      Scalar: (key, node, ancestors) => {
         const parent = ancestors.at(-1);
         if (key === 'key' || typeof node.value !== 'string' || (isPair(parent) && `${parent.key}` === 'name')) return;
         const file = resolve(from, node.value);

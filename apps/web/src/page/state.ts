@@ -5,6 +5,8 @@ import type { Entry, Setup } from '../answers.ts';
 import type { Draft, WorkRequest } from '../requests.ts';
 import { ask } from './ask.ts';
 
+type Launch = Record<string, unknown>;
+
 /** A signal that outlives a reload. */
 function kept<Value>(storage: Storage, key: string, initial: Value) {
   const value = signal<Value>(JSON.parse(storage.getItem(key) ?? 'null') ?? initial);
@@ -19,6 +21,8 @@ export const files = signal<string[]>([]);
 /** A failure that belongs to no field. */
 export const trouble = signal<ErrorData>();
 export const draft = kept<Draft | undefined>(sessionStorage, 'draft', undefined);
+/** What is to be done with the draft: the parts of a WorkRequest that have been chosen so far. */
+export const launch = kept<Launch>(sessionStorage, 'launch', {});
 /** The autoscaler manifest that was uploaded last. */
 export const manifest = kept<{ path: string; policy: string } | undefined>(sessionStorage, 'manifest', undefined);
 export const chosenScheme = kept<Scheme | undefined>(localStorage, 'scheme', undefined);
@@ -45,9 +49,10 @@ export function resultUrl(id: string): string {
   return `/runs/${encodeURIComponent(id)}`;
 }
 
-export function edit(next: Draft, action = 'run'): void {
+export function edit(next: Draft, chosen: Launch = {}): void {
   draft.value = next;
-  go(action === 'run' ? '/edit' : `/edit?action=${action}`);
+  launch.value = chosen;
+  go('/edit');
 }
 
 export function start(request: WorkRequest): Promise<void> {

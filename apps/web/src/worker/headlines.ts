@@ -36,6 +36,8 @@ export function runHeadlines(summary: Summary): Headlines {
       ['Mean wait', formatSeconds(jobs.meanWaitSeconds), `${formatSeconds(jobs.maxWaitSeconds)} at most`],
     );
   }
+  if (services.length === 0)
+    headlines.push(['Makespan', formatSeconds(jobs.makespanSeconds), 'until the last job ended']);
   if (energyKwh !== null) headlines.push(['Energy', formatNumber(energyKwh), 'kWh']);
   return headlines;
 }

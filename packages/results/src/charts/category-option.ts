@@ -1,7 +1,9 @@
+import { SECOND_MS } from '@cloudtick/kernel';
 import type { CustomSeriesRenderItem, EChartsOption } from 'echarts';
 import { formatNumber } from '../format.ts';
 import type { BarChart, BoxChart, HeatMap, Histogram } from './chart.ts';
-import { categoryAxis, colourOf, type Theme, tickLabel, valueAxis } from './theme.ts';
+import { categoryAxis, colourOf, THEMES, type Theme, tickLabel, valueAxis } from './theme.ts';
+import { timeUnitFor } from './time-option.ts';
 
 /** How much of a category's width its bars take together. */
 const BARS_SHARE = 0.66;
@@ -11,25 +13,28 @@ export function liesFlat({ categories }: BarChart): boolean {
   return categories.some((name) => name.length > 6);
 }
 
+/** Past the palette's end colours repeat, so each part of a stack bears its name instead of having a legend. */
+export function namesItsParts({ stacked = false, series }: BarChart): boolean {
+  return stacked && series.length > THEMES.light.palette.length;
+}
+
 export function barOption(chart: BarChart, theme: Theme): EChartsOption {
-  const { categories, series, stacked, unit, xUnit } = chart;
+  const { categories, series, stacked, unit, xUnit } = inReadableUnit(chart);
   const isFlat = liesFlat(chart);
-  // Past the palette's end colours repeat, so each part bears its name instead of having a legend.
-  const isCrowded = stacked && series.length > theme.palette.length;
+  const isCrowded = namesItsParts(chart);
   const valueLabel = {
     show: true,
     position: isFlat ? 'right' : 'top',
     color: theme.faint,
     fontSize: 11,
+    textBorderColor: theme.paper,
+    textBorderWidth: 3,
     formatter: ({ value }: { value: number }) => formatNumber(value),
   };
   const nameLabel = {
     show: true,
-    color: '#10151d',
-    backgroundColor: '#ffffffd0',
-    padding: [2, 3],
-    borderRadius: 3,
-    fontSize: 10,
+    color: theme.ink,
+    fontSize: 11,
     overflow: 'truncate',
     formatter: ({ value, seriesName }: { value: number; seriesName: string }) => (value > 0 ? seriesName : ''),
   };
@@ -42,7 +47,9 @@ export function barOption(chart: BarChart, theme: Theme): EChartsOption {
     labelLayout: isCrowded ? fitting : undefined,
     type: 'bar',
     name,
-    color: colourOf(theme, index),
+    // Paler under names and whiskers.
+    color: colourOf(theme, index) + (isCrowded || intervals?.some(Boolean) ? '88' : ''),
+    barMaxWidth: series.length > 1 && !stacked ? undefined : isFlat ? 28 : 64,
     stack: stacked ? 'all' : undefined,
     barGap: 0,
     barCategoryGap: `${100 * (1 - BARS_SHARE)}%`,
@@ -70,8 +77,21 @@ export function barOption(chart: BarChart, theme: Theme): EChartsOption {
 }
 
 /** Cuts a label to the width of its bar. */
-function fitting({ rect, labelRect }: Record<'rect' | 'labelRect', { width: number }>) {
-  return { width: Math.min(labelRect.width - 6, rect.width - 10) };
+function fitting({ rect }: { rect: { width: number } }) {
+  return { width: rect.width - 4 };
+}
+
+/** Thousands of seconds are easier to read as minutes, hours or days. */
+function inReadableUnit(chart: BarChart): BarChart {
+  if (chart.unit !== 'seconds') return chart;
+  const [unit, unitMs] = timeUnitFor(SECOND_MS * Math.max(...chart.series.flatMap(({ values }) => values.map(Number))));
+  const scaled = (seconds: number) => (seconds * SECOND_MS) / unitMs;
+  const series = chart.series.map(({ name, values, intervals }) => ({
+    name,
+    values: values.map((value) => value && scaled(value)),
+    intervals: intervals?.map((interval): typeof interval => interval && [scaled(interval[0]), scaled(interval[1])]),
+  }));
+  return { ...chart, unit, series };
 }
 
 /** `offset` is how far the bar stands from the middle of its group, as a share of the group's width. */

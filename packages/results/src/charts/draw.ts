@@ -35,7 +35,7 @@ export function drawChart(element: HTMLElement, chart: Chart, scheme: Scheme): E
   drawn.setOption(chartOption(chart, scheme));
   const observer = new ResizeObserver(() => {
     if (drawn.isDisposed()) observer.disconnect();
-    else if (drawn.getWidth() !== element.clientWidth) drawn.resize();
+    else if (drawn.getWidth() !== element.clientWidth || drawn.getHeight() !== element.clientHeight) drawn.resize();
   });
   observer.observe(element);
   // ECharts swallows every turn of the wheel, which would trap a reader who scrolls past. Ctrl or a pinch zooms.

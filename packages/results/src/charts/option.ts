@@ -1,6 +1,6 @@
 import type { EChartsOption, SeriesOption } from 'echarts';
 import { formatNumber } from '../format.ts';
-import { barOption, boxOption, heatOption, histogramOption, liesFlat } from './category-option.ts';
+import { barOption, boxOption, heatOption, histogramOption, liesFlat, namesItsParts } from './category-option.ts';
 import type { Chart } from './chart.ts';
 import { graphOption } from './graph-option.ts';
 import { pointOption } from './point-option.ts';
@@ -23,11 +23,12 @@ export function chartOption(chart: Chart, scheme: Scheme): EChartsOption {
   const own = OPTIONS[chart.kind](chart as never, theme);
   const names = [...new Set((own.series as SeriesOption[]).flatMap(({ name }) => name ?? []))];
   const hasLegend = (own.legend as { show?: boolean } | undefined)?.show ?? names.length > 1;
+  const fontFamily = 'Inter, system-ui, sans-serif';
   const textStyle = { color: theme.faint };
   return {
     color: theme.palette,
     animation: false,
-    textStyle: { fontFamily: 'Inter, system-ui, sans-serif' },
+    textStyle: { fontFamily },
     aria: { enabled: true, label: { description: `${chart.title}, in ${chart.unit}` } },
     ...own,
     grid: { left: 24, right: 16, top: hasLegend || own.visualMap ? 36 : 14, bottom: 46, ...own.grid },
@@ -54,7 +55,7 @@ export function chartOption(chart: Chart, scheme: Scheme): EChartsOption {
       confine: true,
       backgroundColor: theme.paper,
       borderColor: theme.rule,
-      textStyle: { color: theme.ink, fontSize: 12, lineHeight: 18 },
+      textStyle: { color: theme.ink, fontSize: 12, lineHeight: 18, fontFamily },
       valueFormatter: (value) => formatNumber(value as number),
       ...own.tooltip,
     },
@@ -71,16 +72,19 @@ export function chartSize(chart: Chart): { heightPx: number; isWide: boolean } {
         isWide: true,
       };
     case 'gantt':
-      return { heightPx: forRows(chart.rows.length, chart.rows.length > 10 ? 14 : 52), isWide: true };
+      return {
+        heightPx: forRows(chart.rows.length, Math.min(90, Math.max(14, 380 / chart.rows.length))),
+        isWide: true,
+      };
     case 'graph':
       return { heightPx: 480, isWide: true };
     case 'heat':
       return { heightPx: forRows(chart.rows.length, 22), isWide: chart.columns.length > 8 };
     case 'bars': {
-      const rowPx = chart.stacked ? 44 : 10 + 12 * chart.series.length;
+      const rowPx = chart.stacked ? 36 : 10 + 12 * chart.series.length;
       return {
         heightPx: liesFlat(chart) ? forRows(chart.categories.length, rowPx) : 260,
-        isWide: false,
+        isWide: namesItsParts(chart),
       };
     }
     default:

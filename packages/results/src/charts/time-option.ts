@@ -24,9 +24,14 @@ export function formatClock(ms: number): string {
   return ms >= DAY_MS ? `${Math.floor(ms / DAY_MS)}d ${clock}` : clock;
 }
 
+/** The largest unit of which a span has several. */
+export function timeUnitFor(spanMs: number) {
+  return TIME_UNITS.find(([, ms]) => spanMs >= 3 * ms) ?? TIME_UNITS[3];
+}
+
 /** The time axis, and the way between times and positions on it. */
 function timeScale({ startMs = 0, endMs, originMs }: Pick<TimeChart, 'startMs' | 'endMs' | 'originMs'>, theme: Theme) {
-  const [unit, unitMs] = TIME_UNITS.find(([, ms]) => endMs - startMs >= 3 * ms) ?? TIME_UNITS[3];
+  const [unit, unitMs] = timeUnitFor(endMs - startMs);
   const isDated = originMs !== undefined;
   const x = (ms: number) => (isDated ? originMs + ms : ms / unitMs);
   const base = valueAxis(theme, `time (${isDated ? 'UTC' : unit})`);

@@ -131,17 +131,23 @@ export function datacenterCharts(result: RunResult, name: string): TimeChart[] {
   const subject = new Subject(result, name);
   const pooled = (title: string, unit: string, track: string) =>
     subject.chart(title, unit, [
-      { name: 'Reserved', track: `reserved${track[0].toUpperCase()}${track.slice(1)}`, role: 'demand', filled: true },
-      { name: 'Capacity', track, role: 'capacity', dashed: true },
+      {
+        name: 'Reserved',
+        track: `reserved${track[0].toUpperCase()}${track.slice(1)}`,
+        of: 'max',
+        role: 'demand',
+        filled: true,
+      },
+      { name: 'Capacity', track, of: 'max', role: 'capacity', dashed: true },
     ]);
   return [
-    subject.chart('CPU in use', 'cores', [
-      { name: 'In use', track: 'busyCores', role: 'demand', filled: true },
-      { name: 'Reserved', track: 'reservedCores', role: 'forecast' },
-      { name: 'Capacity', track: 'cores', role: 'capacity', dashed: true },
+    subject.chart('Peak CPU in use', 'cores', [
+      { name: 'In use', track: 'busyCores', of: 'max', role: 'demand', filled: true },
+      { name: 'Reserved', track: 'reservedCores', of: 'max', role: 'forecast' },
+      { name: 'Capacity', track: 'cores', of: 'max', role: 'capacity', dashed: true },
     ]),
-    pooled('Memory', 'GiB', 'memoryGib'),
-    pooled('GPUs', 'GPUs', 'gpus'),
+    pooled('Peak memory', 'GiB', 'memoryGib'),
+    pooled('Peak GPUs', 'GPUs', 'gpus'),
     subject.chart('Job queue', 'tasks', [
       { name: 'Waiting', track: 'waitingTasks', of: 'max', role: 'trouble', filled: true },
     ]),

@@ -1,11 +1,10 @@
-import { useSignal } from '@preact/signals';
 import { commandLine } from '../../command-line.ts';
 import type { Draft, WorkRequest } from '../../requests.ts';
 import { Field } from '../form/field.tsx';
 import { type Block, isBlock, labelOf, type Shape } from '../form/schema.ts';
 import { Command } from '../parts/frame.tsx';
 import { Icon } from '../parts/icon.tsx';
-import { address, start } from '../state.ts';
+import { launch, start } from '../state.ts';
 
 const ACTIONS = {
   run: ['Run', 'Simulates the scenario once.'],
@@ -33,49 +32,41 @@ export function Launcher({ draft, data, shape, isReady }: LauncherProps) {
   const offered = (Object.keys(ACTIONS) as Action[]).filter(
     (name) => (name !== 'tune' || service) && (name !== 'generate' || jobs?.generate),
   );
-  const chosen = useSignal(address.value.searchParams.get('action'));
-  const action = offered.find((name) => name === chosen.value) ?? 'run';
-  const settings = useSignal<Block>({});
-  const picked = useSignal<Record<string, string[]>>({});
+  const action = offered.find((name) => name === launch.value.kind) ?? 'run';
+  const set = (change: Block) => {
+    launch.value = { ...launch.value, ...change };
+  };
 
-  const of = (settings.value.of ?? (service ? 'scalers' : 'schedulers')) as keyof typeof RIVALS;
+  const of = (launch.value.of ?? (service ? 'scalers' : 'schedulers')) as keyof typeof RIVALS;
   const block = of === 'scalers' ? shape.properties?.services.items?.properties?.scaler : shape.properties?.scheduler;
   const known = (block?.properties?.policy.enum ?? []) as string[];
   const own = Object(of === 'scalers' ? service?.scaler : data.scheduler).policy ?? block?.properties?.policy.default;
-  const policies = picked.value[of] ?? [...new Set([own, ...RIVALS[of]])].filter((name) => known.includes(name));
-  const toggle = (name: string) => {
-    picked.value = {
-      ...picked.value,
-      [of]: policies.includes(name) ? policies.filter((other) => other !== name) : [...policies, name],
-    };
-  };
+  const usual = [...new Set([own, ...RIVALS[of]])].filter((name) => known.includes(name));
+  const policies = (launch.value.policies ?? usual) as string[];
+  const toggle = (name: string) =>
+    set({ policies: policies.includes(name) ? policies.filter((other) => other !== name) : [...policies, name] });
   const example = service ? 'services.0.replica.startup=1m,2m,4m' : 'scheduler.placement=first-fit,best-fit';
-  const { seeds, load, maxOverload = 0.01, vary = example } = settings.value;
+  const { seeds, load, maxOverload = 0.01, vary = [example] } = launch.value;
+  const lines = vary as string[];
   const options = {
     run: {},
     generate: {},
     compare: { of, policies, seeds, load: of === 'schedulers' ? load : undefined },
     sweep: {
-      vary: String(vary)
-        .split('\n')
-        .map((line) => line.trim())
-        .filter(Boolean),
+      vary: lines.map((line) => line.trim()).filter(Boolean),
       seeds,
     },
     tune: { maxOverload },
   };
   const request = { kind: action, draft, ...options[action] } as WorkRequest;
-  const set = (key: string, value: unknown) => {
-    settings.value = { ...settings.value, [key]: value };
-  };
   const field = (key: string, label: string, fieldShape: Shape) => (
     <Field
       key={key}
       name={key}
       label={label}
       shape={fieldShape}
-      value={settings.value[key]}
-      onChange={(value) => set(key, value)}
+      value={launch.value[key]}
+      onChange={(value) => set({ [key]: value, ...(key === 'of' && { policies: undefined }) })}
     />
   );
   const onSubmit = (event: Event) => {
@@ -92,7 +83,7 @@ export function Launcher({ draft, data, shape, isReady }: LauncherProps) {
               type="radio"
               name="action"
               checked={name === action}
-              onChange={() => (chosen.value = name)}
+              onChange={() => set({ kind: name })}
             />
             {labelOf(name)}
           </label>
@@ -116,8 +107,8 @@ export function Launcher({ draft, data, shape, isReady }: LauncherProps) {
             name="vary"
             rows={2}
             spellcheck={false}
-            value={String(vary)}
-            onInput={({ currentTarget }) => set('vary', currentTarget.value)}
+            value={lines.join('\n')}
+            onInput={({ currentTarget }) => set({ vary: currentTarget.value.split('\n') })}
           />
         </label>
       )}

@@ -40,7 +40,7 @@ export function NextSteps({ id, kind, state, request, files }: ResultDetail) {
   const workload = `runs/${id}/${WORKLOAD_FILE}`;
   return (
     <>
-      {draft && step('edit', 'Edit scenario', () => edit(draft, kind), state === 'failed')}
+      {draft && step('edit', 'Edit scenario', () => edit(draft, { ...request, draft: undefined }), state === 'failed')}
       {!request &&
         kind === 'run' &&
         step('edit', 'Edit scenario', () => openScenario(`runs/${id}/resolved-scenario.yaml`))}
@@ -49,12 +49,15 @@ export function NextSteps({ id, kind, state, request, files }: ResultDetail) {
       {has('report.html') && download('report.html', 'Report')}
       {has(WORKLOAD_FILE) && download(WORKLOAD_FILE, 'Workload')}
       {manifest && download(manifest, 'Tuned manifest', true)}
-      {isDone && draft && kind === 'run' && step('compare', 'Compare policies', () => edit(draft, 'compare'), true)}
+      {isDone &&
+        draft &&
+        kind === 'run' &&
+        step('compare', 'Compare policies', () => edit(draft, { kind: 'compare' }), true)}
       {isDone &&
         draft &&
         request?.kind === 'compare' &&
         request.of === 'scalers' &&
-        step('tune', 'Tune', () => edit(draft, 'tune'), true)}
+        step('tune', 'Tune', () => edit(draft, { kind: 'tune' }), true)}
       {isDone &&
         kind === 'generate' &&
         step('forecast', 'Forecast its demand', () => start(forecastOf({ path: workload, reading: {} })), true)}

@@ -88,7 +88,7 @@ function Generator({ shape }: { shape: Shape }) {
         <button type="submit" class="primary">
           <Icon name="generate" /> Generate
         </button>
-        <button type="button" class="quiet" onClick={() => edit(draftOf(), 'generate')}>
+        <button type="button" class="quiet" onClick={() => edit(draftOf(), { kind: 'generate' })}>
           All settings
         </button>
       </div>
