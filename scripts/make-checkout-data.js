@@ -19,9 +19,10 @@ for (let step = 0; step <= STEPS; step++) {
   burst = random() < 0.003 ? 0.2 + 0.3 * random() : 0.85 * burst;
   const cores = 5 * (1 - 0.6 * Math.cos(2 * Math.PI * (day - 0.12))) * (1 + drift + burst + 0.06 * (random() - 0.5));
 
-  if (step === ROLLOUT_STEP) pods = [];
+  const scrape = (pod) => pod.series.values.push([START_S + step * STEP_S, pod.total.toFixed(1)]);
+  if (step === ROLLOUT_STEP) pods.splice(0).forEach(scrape);
   const wanted = Math.max(6, Math.round(cores / 0.5));
-  if (pods.length > wanted + 1) pods.pop();
+  if (pods.length > wanted + 1) scrape(pods.pop());
   while (pods.length < wanted) {
     const name = `checkout-${step < ROLLOUT_STEP ? '6d4cf56db' : '7f9b8c74d'}-${Math.floor(random() * 36 ** 5).toString(36)}`;
     const metric = { __name__: 'container_cpu_usage_seconds_total', container: 'app', namespace: 'shop', pod: name };
@@ -29,7 +30,7 @@ for (let step = 0; step <= STEPS; step++) {
     all.push(pods.at(-1).series);
   }
   for (const pod of pods) {
-    pod.series.values.push([START_S + step * STEP_S, pod.total.toFixed(1)]);
+    scrape(pod);
     const restarts = random() < 0.0002;
     pod.total = (restarts ? 0 : pod.total) + (cores / pods.length) * STEP_S;
   }

@@ -81,7 +81,9 @@ export function planSearch(subject: Subject, splitMs: number, maxOverload: numbe
     beyond.share > maxOverload / 2 && !isStated('max')
       ? roundUp((HEADROOM * beyond.peak) / target.capacity)
       : target.max;
-  const least = isStated('min') ? target.min : Math.min(target.min, LEAST_AVAILABLE);
+  const lowest = isStated('min') ? target.min : Math.min(target.min, LEAST_AVAILABLE);
+  // Kubernetes refuses an HPA whose minimum is 0.
+  const least = policy === 'hpa' ? Math.max(1, lowest) : lowest;
   const minimums = minimumAxis(demand, splitMs, target.capacity, least, max);
   const own = AXES[policy](params, subject).filter((axis) => axis.length > 0);
   return {
