@@ -10,7 +10,7 @@ const ROLLOUT_STEP = 1750;
 const random = randomSource(6);
 
 const all = [];
-let pods = [];
+const pods = [];
 let drift = 0;
 let burst = 0;
 for (let step = 0; step <= STEPS; step++) {

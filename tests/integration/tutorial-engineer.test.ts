@@ -19,7 +19,10 @@ test('the tutorial prints what it shows, and a real API server takes its manifes
       for (const line of content.split('\n')) expect(squeezed(printed)).toContain(squeezed(line));
       continue;
     }
-    const { status, stdout, stderr } = await cloudtick(squeezed(content.replaceAll('\\\n', '')).split(' ').slice(1), folder);
+    const { status, stdout, stderr } = await cloudtick(
+      squeezed(content.replaceAll('\\\n', '')).split(' ').slice(1),
+      folder,
+    );
     expect(status, stderr).toBe(0);
     printed = stdout;
   }
@@ -38,5 +41,7 @@ test('the tutorial prints what it shows, and a real API server takes its manifes
   const digestOf = async (manifest) => (await cloudtickJson(['run', ...data, manifest], folder)).digest;
   expect(await digestOf(fromServer)).toBe(await digestOf('examples/checkout-k8s.yaml'));
   await cloudtickJson(['tune', ...data, fromServer, '--trials', '8', '--out', 'again'], folder);
-  expect(await cluster.kubectl(['apply', '-f', join(folder, 'again/tuned-hpa.yaml')])).toMatch(/horizontalpodautoscaler/);
+  expect(await cluster.kubectl(['apply', '-f', join(folder, 'again/tuned-hpa.yaml')])).toMatch(
+    /horizontalpodautoscaler/,
+  );
 });

@@ -67,7 +67,9 @@ const replica = z.strictObject({
     .optional()
     .describe('What one ready replica serves, in requests per second, or in cores for CPU demand.'),
   startup: duration.prefault('1m').describe('From being placed to being ready.'),
-  shutdown: duration.prefault('0s').describe('How long a replica that has stopped serving is still paid for.'),
+  shutdown: duration
+    .prefault('0s')
+    .describe('How long a replica that has stopped serving still holds its room and is paid for.'),
   serviceTime: period.optional().describe('The mean time that a request takes when it need not wait. Gives latency.'),
   cpu: millis.optional().describe('Cores that a replica reserves on its node. CPU utilisation is a share of this.'),
   cpuLimit: millis.optional().describe('The most cores that a replica can use.'),

@@ -28,7 +28,6 @@ export class SimulatedService {
   private readonly namedTotals: ((nowMs: number) => number)[];
   private readonly target: Target;
   private readonly pricePerHour: number;
-  private readonly shutdownMs: number;
   private readonly measureFromMs: number;
   private readonly gauges: Gauges;
   private readonly status;
@@ -44,7 +43,6 @@ export class SimulatedService {
     this.target = targets[index];
     this.demand = series[demandKey(index)];
     this.pricePerHour = pricePerHour ?? 0;
-    this.shutdownMs = service.replica.shutdown;
     this.measureFromMs = scenario.measureFrom;
     this.replicas = new ReplicaSet(state.part('replicas'), world, index, service.replica);
     this.queue = new FluidQueue(state.part('queue'), service.timeout);
@@ -68,8 +66,6 @@ export class SimulatedService {
       needed: 0,
       /** With those that are terminating. */
       paid: 0,
-      /** Replicas that no longer serve but are still paid for, oldest first. */
-      terminating: [] as { goneMs: number; count: number }[],
       replicaMs: 0,
       readyMs: 0,
       /** The demand that a scaler can see, as a rate and as totals. */
@@ -92,8 +88,7 @@ export class SimulatedService {
     const { status, demand } = this;
     if (status.ended) return NEVER;
     const sampleMs = status.nextSample < demand.count ? demand.timeMs[status.nextSample] : demand.endMs;
-    const goneMs = status.terminating.length > 0 ? status.terminating[0].goneMs : NEVER;
-    return Math.min(sampleMs, goneMs, this.replicas.nextReadyMs, status.baseline ? NEVER : this.measureFromMs);
+    return Math.min(sampleMs, this.replicas.nextReadyMs, status.baseline ? NEVER : this.measureFromMs);
   }
 
   open(): void {
@@ -104,9 +99,6 @@ export class SimulatedService {
     const { status, replicas } = this;
     if (status.ended || count === replicas.count) return;
     if (nowMs >= this.measureFromMs) status[count > replicas.count ? 'scaleUps' : 'scaleDowns']++;
-    const terminating = replicas.ready - count;
-    if (terminating > 0 && this.shutdownMs > 0)
-      status.terminating.push({ goneMs: nowMs + this.shutdownMs, count: terminating });
     replicas.scaleTo(count);
   }
 
@@ -116,7 +108,7 @@ export class SimulatedService {
     if (status.ended) return;
     while (status.nextSample < demand.count && demand.timeMs[status.nextSample] <= nowMs) status.nextSample++;
     status.ended = nowMs >= demand.endMs;
-    if (status.ended) replicas.scaleTo(0);
+    if (status.ended) replicas.close();
     replicas.readyDue(nowMs);
     if (nowMs > queue.flow.sinceMs) this.account(nowMs);
 
@@ -126,9 +118,7 @@ export class SimulatedService {
     this.latency?.open();
     status.replicas = replicas.count;
     status.ready = replicas.ready;
-    while (status.terminating.length > 0 && status.terminating[0].goneMs <= nowMs) status.terminating.shift();
-    status.paid = replicas.count;
-    for (const { count } of status.terminating) status.paid += count;
+    status.paid = replicas.count + replicas.terminating;
     status.needed = roundUp(rate / target.capacity);
     // Throttled replicas show only the CPU that they get. With none at all, a gateway sees what waits.
     status.shown = target.unit === 'cores' && capacity > 0 ? Math.min(rate, capacity) : rate;
