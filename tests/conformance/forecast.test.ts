@@ -25,7 +25,10 @@ describe.each([
     ['seasonal_naive_1d', 'seasonal-naive', 1e-5],
     ['linear_lags', 'linear', 0.02],
   ])('the %s baseline agrees with an independent implementation', (theirs, ours, tolerance) => {
-    const rows = readFileSync(dataFile('forecast-baselines.csv'), 'utf8').trim().split(/\r?\n/).map((line) => line.split(','));
+    const rows = readFileSync(dataFile('forecast-baselines.csv'), 'utf8')
+      .trim()
+      .split(/\r?\n/)
+      .map((line) => line.split(','));
     expect(of(ours)).toHaveLength(8);
     for (const { series, mae, testPoints } of of(ours)) {
       const [, , , expected, points] = rows.find((row) => row.slice(0, 3).join() === [series, horizon, theirs].join());

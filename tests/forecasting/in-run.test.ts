@@ -11,7 +11,10 @@ const model = (name) => readFileSync(`tests/fixtures/onnx/${name}-lags24.onnx`);
 
 function hourly(hours, valueAt = (hour) => 100 + 50 * Math.sin((2 * Math.PI * hour) / 24), seed = 1) {
   const random = new Random(seed, 'test');
-  return seriesTable(Array.from({ length: hours }, (_, hour) => valueAt(hour) + random.normal(0, 3)), HOUR_S);
+  return seriesTable(
+    Array.from({ length: hours }, (_, hour) => valueAt(hour) + random.normal(0, 3)),
+    HOUR_S,
+  );
 }
 
 function scenarioOf(predictor = {}, files = ['web.csv'], rest = {}) {
@@ -32,17 +35,19 @@ test('with too little to train on, rules stand in, and they take up a daily cycl
   expect(report.series[0].mae).toBeLessThan(0.6 * report.series[0].lastValueMae);
 });
 
-test.each([{}, { model: 'lstm', epochs: 3 }, { model: 'arima' }, { model: 'auto', candidates: ['last-value', 'linear'] }])(
-  '%j trains as the history grows, and reports its errors',
-  async (predictor) => {
-    const report = await reportOf(scenarioOf(predictor, undefined, { measureFrom: '10d' }), { 'web.csv': hourly(450) });
-    const [{ mae, lastValueMae, coverage, forecasts }] = report.series;
-    expect(report.trainings).toBeGreaterThanOrEqual(4);
-    expect(forecasts).toBe(450 - 240 - 1);
-    expect(mae).toBeLessThan(0.4 * lastValueMae);
-    expect(Math.abs(coverage - 0.9)).toBeLessThan(0.06);
-  },
-);
+test.each([
+  {},
+  { model: 'lstm', epochs: 3 },
+  { model: 'arima' },
+  { model: 'auto', candidates: ['last-value', 'linear'] },
+])('%j trains as the history grows, and reports its errors', async (predictor) => {
+  const report = await reportOf(scenarioOf(predictor, undefined, { measureFrom: '10d' }), { 'web.csv': hourly(450) });
+  const [{ mae, lastValueMae, coverage, forecasts }] = report.series;
+  expect(report.trainings).toBeGreaterThanOrEqual(4);
+  expect(forecasts).toBe(450 - 240 - 1);
+  expect(mae).toBeLessThan(0.4 * lastValueMae);
+  expect(Math.abs(coverage - 0.9)).toBeLessThan(0.06);
+});
 
 test('retrain sets the schedule', async () => {
   // The first training is at hour 97.
@@ -52,7 +57,8 @@ test('retrain sets the schedule', async () => {
 
 test('a change of pattern brings a training forward, and that lowers the error', async () => {
   const files = { 'web.csv': hourly(700, (hour) => 100 + 50 * Math.sin((2 * Math.PI * hour) / (hour < 300 ? 24 : 7))) };
-  const run = (drift) => reportOf(scenarioOf({ model: 'linear', retrain: '100d', drift }, undefined, { measureFrom: '20d' }), files);
+  const run = (drift) =>
+    reportOf(scenarioOf({ model: 'linear', retrain: '100d', drift }, undefined, { measureFrom: '20d' }), files);
   const [watchful, blind] = [await run(1.5), await run(1000)];
   expect(watchful.trainingsOnDrift).toBeGreaterThan(0);
   expect(blind.trainings).toBe(1);
@@ -62,7 +68,10 @@ test('a change of pattern brings a training forward, and that lowers the error',
 test('services of any size, phase and length share a model and each get their own forecasts', async () => {
   const sizes = [1, 3, 10, 30, 100, 300];
   const files = Object.fromEntries(
-    sizes.map((size, at) => [`${at}.csv`, hourly(at === 2 ? 280 : 320, (hour) => size * (100 + 50 * Math.sin((2 * Math.PI * hour) / 24 + at)), at)]),
+    sizes.map((size, at) => [
+      `${at}.csv`,
+      hourly(at === 2 ? 280 : 320, (hour) => size * (100 + 50 * Math.sin((2 * Math.PI * hour) / 24 + at)), at),
+    ]),
   );
   const scenario = scenarioOf({ mostModels: 1, drift: 100 }, Object.keys(files), { measureFrom: '10d' });
   const { trainings, series } = await reportOf(scenario, files);
@@ -103,6 +112,9 @@ test("a plug-in's own quantile is used as it is", async () => {
   expect([values('forecast'), values('forecastUpper')]).toEqual([new Set([120]), new Set([170])]);
 });
 
-test.each([[[]], [[Number.NaN]], [undefined], [7]])('a plug-in that returns %j is named in the error', async (answer) => {
-  await expect(withRule(() => answer)).rejects.toThrow(/"mine" must return 1 finite numbers/);
-});
+test.each([[[]], [[Number.NaN]], [undefined], [7]])(
+  'a plug-in that returns %j is named in the error',
+  async (answer) => {
+    await expect(withRule(() => answer)).rejects.toThrow(/"mine" must return 1 finite numbers/);
+  },
+);

@@ -5,7 +5,10 @@ import { onnxFormat } from '../../services/predictor/src/onnx/format.ts';
 import { Graph } from '../../services/predictor/src/onnx/graph.ts';
 
 const expected = JSON.parse(readFileSync('tests/fixtures/onnx/expected.json', 'utf8'));
-const queryOf = (values) => ({ history: { values: Float64Array.from(values), stepMs: 1, originMs: 0 }, origin: values.length - 1 });
+const queryOf = (values) => ({
+  history: { values: Float64Array.from(values), stepMs: 1, originMs: 0 },
+  origin: values.length - 1,
+});
 
 async function predicted(onnx, windows, steps = [1]) {
   const model = await openModel({ model: 'onnx', onnx }, { steps, stepMs: 1, device: 'cpu' }, 'own.onnx');
@@ -19,7 +22,11 @@ async function fileOf(inputs, outputDims, build) {
   const output = [graph.batchOf(build(graph, format), outputDims)];
   const input = Object.entries(inputs).map(([name, dims]) => graph.batchOf(name, dims));
   const { node, initializer } = graph;
-  return format.encode('Model', { irVersion: 8, opsetImport: [{ version: 17 }], graph: { name: 'test', node, initializer, input, output } });
+  return format.encode('Model', {
+    irVersion: 8,
+    opsetImport: [{ version: 17 }],
+    graph: { name: 'test', node, initializer, input, output },
+  });
 }
 
 test.each(Object.keys(expected.models))('%s gives what Python did', async (name) => {
@@ -34,8 +41,20 @@ test('values arrive oldest first, later steps feed on earlier ones, and a short 
 
 test.each([
   ['two inputs', { x: [3], y: [3] }, [3], (graph) => graph.op('Add', ['x', 'y']), /has 2 inputs.*\[batch, lags\]/s],
-  ['several variables', { x: [4, 2] }, [4, 2], (graph) => graph.op('Relu', ['x']), /input is float32 \[batch, 4, 2\].*\[batch, lags, 1\]/s],
-  ['many outputs', { x: [3] }, [3], (graph) => graph.op('Relu', ['x']), /output is float32 \[batch, 3\].*\[batch, 1\]/s],
+  [
+    'several variables',
+    { x: [4, 2] },
+    [4, 2],
+    (graph) => graph.op('Relu', ['x']),
+    /input is float32 \[batch, 4, 2\].*\[batch, lags, 1\]/s,
+  ],
+  [
+    'many outputs',
+    { x: [3] },
+    [3],
+    (graph) => graph.op('Relu', ['x']),
+    /output is float32 \[batch, 3\].*\[batch, 1\]/s,
+  ],
   ['an unknown operation', { x: [1] }, [1], (graph) => graph.op('Divine', ['x']), /cannot be loaded.*Divine/s],
 ])('a model with %s is refused with what was expected', async (_name, inputs, output, build, message) => {
   await expect(predicted(await fileOf(inputs, output, build), [[1]])).rejects.toMatchObject({

@@ -34,7 +34,10 @@ function placementsOf(folder, onnx) {
       await session.release();
     });`;
   const env = { ...process.env, ...lavapipe(), ORT_DISABLE_TELEMETRY: '1' };
-  const { status, stderr } = spawnSync(process.execPath, ['-e', script, join(folder, onnx), join(folder, 'profile')], { cwd: ROOT, env });
+  const { status, stderr } = spawnSync(process.execPath, ['-e', script, join(folder, onnx), join(folder, 'profile')], {
+    cwd: ROOT,
+    env,
+  });
   expect(status, String(stderr)).toBe(0);
   const profile = readdirSync(folder).find((name) => name.startsWith('profile'));
   const events = JSON.parse(readFileSync(join(folder, profile), 'utf8'));
@@ -66,8 +69,20 @@ test.each(['xgboost', 'lstm'])("a user's %s file gives the same on WebGPU", asyn
 });
 
 test('in a run, auto takes the GPU if there is one, and says what it chose', async () => {
-  const flags = ['--unit', 'rps', '--startup', '4m', '--scaler', 'predictive', '--last', '10h', '--set', 'predictor.device=auto'];
-  const run = async (env) => (await cloudtickJson(['run', SERIES, ...flags], scratch(), { CUDA_VISIBLE_DEVICES: '', ...env })).actors.predictor;
+  const flags = [
+    '--unit',
+    'rps',
+    '--startup',
+    '4m',
+    '--scaler',
+    'predictive',
+    '--last',
+    '10h',
+    '--set',
+    'predictor.device=auto',
+  ];
+  const run = async (env) =>
+    (await cloudtickJson(['run', SERIES, ...flags], scratch(), { CUDA_VISIBLE_DEVICES: '', ...env })).actors.predictor;
   const [gpu, cpu] = [await run(lavapipe()), await run(NO_VULKAN)];
   expect(gpu).toMatchObject({ device: 'webgpu', deviceAsked: 'auto', trainings: 1 });
   expect(cpu).toMatchObject({ device: 'cpu', deviceAsked: 'auto' });

@@ -4,6 +4,7 @@ import type { Loss } from './loss.ts';
 
 /** XGBoost makes no split that gains less. */
 const LEAST_GAIN = 1e-6;
+const TWO_TO_52 = 4_503_599_627_370_496;
 
 export interface Growth {
   loss: Loss;
@@ -121,8 +122,7 @@ export class Grower {
     const leftIsSmaller = middle - from <= to - middle;
     if (level + 1 < growth.depth) {
       this.fill(smaller, leftIsSmaller ? from : middle, leftIsSmaller ? middle : to);
-      for (let cell = 0, end = this.sampled.length * LANES * this.stride; cell < end; cell++)
-        histogram[cell] -= smaller[cell];
+      subtract(histogram, smaller, this.sampled.length * LANES * this.stride);
     }
     // The smaller child goes first, because the larger one's children reuse its histogram.
     const rightTotal = total - leftTotal;
@@ -155,29 +155,32 @@ export class Grower {
     const { sampled, stride, rowUnit, split } = this;
     const { lambda, leastLeafRows } = this.growth;
     if (count < 2 * leastLeafRows) return false;
-    const perRow = 1 / rowUnit;
+    // Counts stay in row units here. Adding this and taking it off again rounds to a whole number of them.
+    const rounder = 1.5 * TWO_TO_52 * rowUnit;
+    const penalty = lambda * rowUnit;
+    const weights = count * rowUnit + 2 * penalty;
     const sum = total - count * rowUnit;
     const least = (leastLeafRows - 0.5) * rowUnit;
     const most = (count - leastLeafRows + 0.5) * rowUnit;
-    const unsplit = (sum * sum) / (count + lambda) + this.leastGain;
+    const unsplit = ((sum * sum) / (count + lambda) + this.leastGain) / rowUnit;
     let best = unsplit;
     for (let slot = 0; slot < sampled.length * LANES; slot++) {
-      let leftTotal = 0;
-      for (let bin = 0, cell = slot * stride; bin < stride; bin++, cell++) {
-        const amount = histogram[cell];
-        leftTotal += amount;
-        if (leftTotal < least) continue;
-        if (leftTotal > most) break;
-        const leftCount = Math.floor(leftTotal * perRow + 0.5);
-        const leftSum = leftTotal - leftCount * rowUnit;
-        const leftWeight = leftCount + lambda;
-        const rightWeight = count - leftCount + lambda;
+      const first = slot * stride;
+      let cell = first;
+      let leftTotal = histogram[cell];
+      while (leftTotal < least) leftTotal += histogram[++cell];
+      // The cells of a feature add up to `total`, which is past `most`, so neither loop runs off their end.
+      for (; leftTotal < most; leftTotal += histogram[++cell]) {
+        const leftUnits = leftTotal + rounder - rounder;
+        const leftSum = leftTotal - leftUnits;
+        const leftWeight = leftUnits + penalty;
+        const rightWeight = weights - leftWeight;
         const score = leftSum * leftSum * rightWeight + (sum - leftSum) * (sum - leftSum) * leftWeight;
-        if (score <= best * leftWeight * rightWeight || amount === 0) continue;
+        if (score <= best * (leftWeight * rightWeight) || histogram[cell] === 0) continue;
         best = score / (leftWeight * rightWeight);
         split.group = sampled[Math.floor(slot / LANES)];
         split.lane = slot % LANES;
-        split.bin = bin;
+        split.bin = cell - first;
         split.leftTotal = leftTotal;
       }
     }
@@ -218,4 +221,14 @@ function partition(
   }
   for (let at = 0; at < right; at++) rows[left + at] = spare[at];
   return left;
+}
+
+/** `cells` is a multiple of four. */
+function subtract(histogram: Float64Array, part: Float64Array, cells: number): void {
+  for (let cell = 0; cell < cells; cell += 4) {
+    histogram[cell] -= part[cell];
+    histogram[cell + 1] -= part[cell + 1];
+    histogram[cell + 2] -= part[cell + 2];
+    histogram[cell + 3] -= part[cell + 3];
+  }
 }

@@ -95,6 +95,8 @@ async function forecastTests(model: Model, histories: History[], horizon: number
     for (const [at, query] of batch.entries()) {
       const { origin, history } = query;
       const { band, test, firstNegative } = query.run;
+      // A model errs less on the rows that it was trained on than it will from here on.
+      if (origin === test.firstRow - horizon + 1) band.discount();
       band.settle(origin, history.values[origin]);
       // A series that has never been negative is taken to be one that cannot be.
       const floor = firstNegative >= 0 && firstNegative <= origin ? -Infinity : 0;

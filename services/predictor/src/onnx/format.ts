@@ -26,7 +26,6 @@ message Attribute {
 }
 message Tensor {
   repeated int64 dims = 1; optional int32 data_type = 2; optional string name = 8; optional bytes raw_data = 9;
-  optional int32 data_location = 14;
 }
 message Value { optional string name = 1; optional Type type = 2; }
 message Type { optional TensorType tensor_type = 1; }
@@ -66,13 +65,18 @@ export interface Node {
 interface Messages {
   Model: ModelFile;
   Node: Node;
-  Tensor: { name: string; dims: number[]; dataType: number; rawData: Uint8Array; dataLocation?: number };
+  Tensor: { name: string; dims: number[]; dataType: number; rawData: Uint8Array };
   Value: { name: string; type: object };
 }
 
 export interface Format {
   encode<Name extends keyof Messages>(name: Name, message: Messages[Name]): Uint8Array;
   decode<Name extends keyof Messages>(name: Name, bytes: Uint8Array): Messages[Name];
+}
+
+/** Whether a tensor, at any depth, has the "location" entry that sends the runtime to read another file. */
+export function namesOtherFiles(onnx: Uint8Array): boolean {
+  return Buffer.from(onnx.buffer, onnx.byteOffset, onnx.byteLength).includes('\x0a\x08location\x12');
 }
 
 let root: Root | undefined;

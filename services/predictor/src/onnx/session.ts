@@ -4,7 +4,7 @@ import { withTensorTrees } from './tensor-trees.ts';
 export type Device = 'cpu' | 'cuda' | 'webgpu';
 
 /** Rows in one call. Trees as tensors need memory in proportion, and a GPU limits the size of one buffer. */
-const MOST_ROWS = 8192;
+export const MOST_ROWS = 8192;
 const FATAL_ONLY = 4;
 
 /** A loaded ONNX model, whose first input takes a batch and whose first output answers for it. */
@@ -15,12 +15,7 @@ export class Session {
   ) {}
 
   /** `place` names the model in errors. */
-  static async open(
-    onnx: Uint8Array,
-    device: Device,
-    place = 'model',
-    options: InferenceSession.SessionOptions = {},
-  ): Promise<Session> {
+  static async open(onnx: Uint8Array, device: Device, place = 'model'): Promise<Session> {
     // The runtime reads this as it loads.
     process.env.ORT_DISABLE_TELEMETRY = '1';
     const { InferenceSession, Tensor, env } = (await import('onnxruntime-node')).default;
@@ -32,7 +27,6 @@ export class Session {
       intraOpNumThreads: 1,
       interOpNumThreads: 1,
       logSeverityLevel: FATAL_ONLY,
-      ...options,
     });
     return new Session(runtime, Tensor);
   }
@@ -41,7 +35,7 @@ export class Session {
   async run(
     inputs: Float32Array | Float64Array,
     dims: number[],
-    mostItems = Math.ceil(MOST_ROWS / (dims.length > 1 ? dims[0] : 1)),
+    mostItems = MOST_ROWS,
   ): Promise<Float32Array | Float64Array> {
     const { runtime } = this;
     const size = dims.reduce((product, length) => product * length);

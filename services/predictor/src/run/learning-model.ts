@@ -1,5 +1,5 @@
 import type { State } from '@cloudtick/kernel';
-import type { Trained, Training } from '../forecaster.ts';
+import type { History, Trained } from '../forecaster.ts';
 import { coldStart } from '../models/naive.ts';
 import type { Estimates, Model, Query, Serving } from '../serving/model.ts';
 import { openModel } from '../serving/open.ts';
@@ -14,8 +14,7 @@ const LONGEST_GAP_STEPS = 16_000;
 const SHORTEST_GAP_SHARE = 0.25;
 
 export interface Learning {
-  train(data: Pick<Training, 'histories' | 'steps'>): Promise<Trained>;
-  pretrained: boolean;
+  train(histories: History[]): Promise<Trained>;
   /** Steps between trainings. By default the gap grows with the history. */
   gapSteps?: number;
   drift: number;
@@ -46,9 +45,9 @@ export class LearningModel implements Model {
     const reason = this.reasonToTrain(steps);
     if (reason) {
       const histories = members.map((member) => member.query().history).filter(({ values }) => values.length > 0);
-      record.trained = await this.learning.train({ histories, steps: serving.steps });
+      record.trained = await this.learning.train(histories);
       record.trainedAtSteps = steps;
-      if (!this.learning.pretrained) record.trainings++;
+      record.trainings++;
       if (reason === 'drift') record.onDrift++;
       await this.close();
     }
@@ -65,10 +64,9 @@ export class LearningModel implements Model {
 
   private reasonToTrain(steps: number): 'schedule' | 'drift' | undefined {
     const { trained, trainedAtSteps } = this.record;
-    const { pretrained, drift, gapSteps = Math.min(LONGEST_GAP_STEPS, GROWTH * trainedAtSteps) } = this.learning;
-    if (!trained) return pretrained || steps >= FIRST_EXAMPLES + this.serving.steps.length ? 'schedule' : undefined;
+    const { drift, gapSteps = Math.min(LONGEST_GAP_STEPS, GROWTH * trainedAtSteps) } = this.learning;
+    if (!trained) return steps >= FIRST_EXAMPLES + this.serving.steps.length ? 'schedule' : undefined;
     const since = steps - trainedAtSteps;
-    if (pretrained) return undefined;
     if (since >= gapSteps) return 'schedule';
     if (since < SHORTEST_GAP_SHARE * Math.min(gapSteps, GROWTH * trainedAtSteps)) return undefined;
     const drifting = this.members.filter(({ monitor }) => monitor.drift > drift);

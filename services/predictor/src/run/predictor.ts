@@ -1,4 +1,4 @@
-import { NEVER } from '@cloudtick/kernel';
+import { NEVER, type State } from '@cloudtick/kernel';
 import {
   type Actor,
   type ActorContext,
@@ -9,13 +9,14 @@ import {
   unexpected,
 } from '@cloudtick/protocol';
 import { ownKeys, policyNamed, predictorBlock } from '@cloudtick/scenario';
-import type { ModelDefinition } from '../forecaster.ts';
+import type { History, ModelDefinition } from '../forecaster.ts';
 import { resolveDevice } from '../onnx/devices.ts';
 import type { Device } from '../onnx/session.ts';
-import { type Model, stepsUpTo } from '../serving/model.ts';
+import { type Model, type Serving, stepsUpTo } from '../serving/model.ts';
+import { openModel } from '../serving/open.ts';
 import { ruleModel } from '../serving/rule-model.ts';
 import { shareOut } from '../sharing.ts';
-import { type Learning, LearningModel } from './learning-model.ts';
+import { LearningModel } from './learning-model.ts';
 import type { ForecastErrors } from './monitor.ts';
 import { WatchedSeries } from './watched-series.ts';
 
@@ -102,32 +103,36 @@ export class Predictor implements Actor {
 
   private async formGroups(): Promise<Group[]> {
     const { definition, stepMs, resolved } = this;
-    const { spec, state, files } = this.context;
-    const { predictor: block, seed } = spec.scenario;
+    const { spec, state } = this.context;
+    const block = spec.scenario.predictor;
     // A run that resumes must go on with the device that it began with.
     const device = await resolveDevice(resolved.device ?? block.device, 'predictor.device');
     resolved.device = device;
-    const params = definition.params.parse(ownKeys(block, predictorBlock));
     const all = [...this.watched.values()].sort((a, b) => a.horizon - b.horizon);
-    return shareOut(all, definition, block.mostModels).map((members, group): Group => {
+    const groups: Group[] = [];
+    for (const members of shareOut(all, definition, block.mostModels)) {
       const { horizon } = members[members.length - 1];
-      const steps = stepsUpTo(horizon);
-      const own = state.part('models').part(group);
-      if ('create' in definition) {
-        return {
-          members,
-          horizon,
-          model: ruleModel(block.model, definition.create(params, { horizon, state: own }), steps),
-        };
-      }
-      const learning: Learning = {
-        train: (data) => definition.train(params, { ...data, seed, files }),
-        pretrained: definition.pretrained ?? false,
-        gapSteps: block.retrain && block.retrain / stepMs,
-        drift: block.drift,
-      };
-      return { members, horizon, model: new LearningModel(own, members, learning, { steps, stepMs, device }) };
-    });
+      const own = state.part('models').part(groups.length);
+      const model = await this.modelFor(members, own, { steps: stepsUpTo(horizon), stepMs, device });
+      groups.push({ members, horizon, model });
+    }
+    return groups;
+  }
+
+  private modelFor(members: WatchedSeries[], state: State, serving: Serving): Model | Promise<Model> {
+    const { definition } = this;
+    const { spec, files } = this.context;
+    const { predictor: block, seed } = spec.scenario;
+    const { steps, stepMs } = serving;
+    const params = definition.params.parse(ownKeys(block, predictorBlock));
+    if ('create' in definition) {
+      return ruleModel(block.model, definition.create(params, { horizon: steps.length, state }), steps);
+    }
+    const train = (histories: History[]) => definition.train(params, { histories, steps, seed, files });
+    // A file comes with the run's setup, so it is kept out of the state and of every checkpoint.
+    if (definition.pretrained) return train([]).then((trained) => openModel(trained, serving));
+    const gapSteps = block.retrain && block.retrain / stepMs;
+    return new LearningModel(state, members, { train, gapSteps, drift: block.drift }, serving);
   }
 
   private summary(groups: Group[]): PredictorSummary {

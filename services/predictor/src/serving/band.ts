@@ -10,6 +10,7 @@ const NORMAL_REACH = 1.6;
 const LEAST_REACH = 0.02;
 const FAST_RATE = 1 / 12;
 const SLOW_RATE = 1 / 150;
+const DISCOUNTED_STEPS = 2;
 const REACH_RATE = 0.045;
 
 export interface Quantiles {
@@ -71,6 +72,15 @@ export class Band {
     const issued = { row, level, change, spread, width, lower, median, upper };
     data.pending.push(issued);
     return issued;
+  }
+
+  /** Makes the errors so far count as only a few, so that the width soon follows the next ones. */
+  discount(): void {
+    const { data } = this;
+    data.fastError *= DISCOUNTED_STEPS * FAST_RATE;
+    data.fastSpread *= DISCOUNTED_STEPS * FAST_RATE;
+    data.slowError *= DISCOUNTED_STEPS * SLOW_RATE;
+    data.slowSpread *= DISCOUNTED_STEPS * SLOW_RATE;
   }
 
   /** Learns from the true value of step number `row`, and returns what was forecast for it, if anything. */

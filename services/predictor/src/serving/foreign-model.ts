@@ -3,7 +3,7 @@ import type { InferenceSession } from 'onnxruntime-node';
 import type { Session } from '../onnx/session.ts';
 import type { Model, Serving } from './model.ts';
 
-export const MOST_LAGS = 100_000;
+export const MOST_LAGS = 10_000;
 const FLOAT_TYPES = ['float32', 'float64'];
 
 /** Serves a user's own model: raw values in, oldest first, and the next value out. Later steps feed on earlier ones. */

@@ -3,7 +3,7 @@ import { policyNamed } from '@cloudtick/scenario';
 import type { Trained } from '../forecaster.ts';
 import { lastValue, seasonalNaive } from '../models/naive.ts';
 import { METADATA_KEY, type ModelDescription, modelDescription } from '../onnx/export.ts';
-import { type ModelFile, onnxFormat } from '../onnx/format.ts';
+import { type ModelFile, namesOtherFiles, onnxFormat } from '../onnx/format.ts';
 import { Session } from '../onnx/session.ts';
 import { exportedModel } from './exported-model.ts';
 import { foreignModel } from './foreign-model.ts';
@@ -43,6 +43,10 @@ export async function descriptionOf(onnx: Uint8Array, place: string): Promise<Mo
   }
   if (!file?.graph)
     throw new InputError(place, 'is not an ONNX model', 'Export it with torch.onnx.export or onnxmltools.');
+  if (namesOtherFiles(onnx)) {
+    const mend = 'Save it as one file: in PyTorch, with external_data=False.';
+    throw new InputError(place, 'keeps its weights in another file', mend);
+  }
   const text = file.metadataProps.find(({ key }) => key === METADATA_KEY)?.value;
   try {
     return text === undefined ? undefined : modelDescription.parse(JSON.parse(text));
