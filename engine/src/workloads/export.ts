@@ -1,4 +1,4 @@
-import { type OutputColumns, type TableFormat, writeTable } from '@cloudtick/workload';
+import { type Cell, type OutputColumns, type TableFormat, writeTable } from '@cloudtick/workload';
 import { firstRows, type Labelled, type LinkedColumn } from './instance-table.ts';
 import type { RunTable } from './run-table.ts';
 
@@ -11,19 +11,21 @@ export function writeExport(file: string, format: TableFormat, table: RunTable):
   const date = (timesMs: Float64Array) => ({ unixMs: (row: number) => originMs + timesMs[row] });
   const jobRows = firstRows(job, count);
   const typeOfJob = (code: number) => jobType.labels[jobRows[code] < 0 ? -1 : jobType.code(jobRows[code])] ?? '';
-  const columns: OutputColumns = {
-    'Job ID': job,
-    'Job Type': jobType,
-    'Task ID': task,
-    'Task Type': table.taskType,
-    Priority: { whole: table.priority },
-    Dependencies: parentLists(job, (parent) => job.labels[parent]),
-    'Dependency Types': parentLists(job, typeOfJob),
-    'Instance ID': {
-      labels: task.labels.map((name) => `${name}_instance_`),
-      code: task.code,
-      suffix: (row) => log.instance[row] + 1,
-    },
+  const per = (key: Cell, columns: Record<string, object>) =>
+    Object.fromEntries(
+      Object.entries(columns).map(([name, column]) => [name, { ...column, per: key }]),
+    ) as OutputColumns;
+  return writeTable(file, format, count, {
+    ...per(task.code, {
+      'Job ID': job,
+      'Job Type': jobType,
+      'Task ID': task,
+      'Task Type': table.taskType,
+      Priority: { whole: table.priority },
+      Dependencies: parentLists(job, (parent) => job.labels[parent]),
+      'Dependency Types': parentLists(job, typeOfJob),
+    }),
+    'Instance ID': { ...task, suffix: { text: '_instance_', number: (row) => log.instance[row] + 1 } },
     'Instance Status': table.status,
     'Instance Start Time': date(log.startMs),
     'Instance End Time': date(log.endMs),
@@ -36,20 +38,25 @@ export function writeExport(file: string, format: TableFormat, table: RunTable):
     'Disk Required (GB)': { number: required.disk },
     'Disk Usage (GB)': { number: used.disk },
     'VM ID': vm,
-    'VM CPU': { number: vm.capacity.cpu },
-    'VM RAM': { whole: vm.capacity.memory },
-    'VM GPU': { number: vm.capacity.gpu },
-    'Submit Time': date(log.submitMs),
-    'Task Dependencies': parentLists(task, (parent) => task.labels[parent]),
+    ...per(vm.size, {
+      'VM CPU': { number: vm.capacity.cpu },
+      'VM RAM': { whole: vm.capacity.memory },
+      'VM GPU': { number: vm.capacity.gpu },
+    }),
+    ...per(task.code, {
+      'Submit Time': date(log.submitMs),
+      'Task Dependencies': parentLists(task, (parent) => task.labels[parent]),
+    }),
     Attempt: log.attempt,
     'VM Disk': { number: vm.capacity.disk },
     'Host ID': host,
-    'Host CPU': { number: host.capacity.cpu },
-    'Host RAM': { whole: host.capacity.memory },
-    'Host GPU': { number: host.capacity.gpu },
-    [LAST_HEADING]: { number: host.capacity.disk },
-  };
-  return writeTable(file, format, count, columns);
+    ...per(host.size, {
+      'Host CPU': { number: host.capacity.cpu },
+      'Host RAM': { whole: host.capacity.memory },
+      'Host GPU': { number: host.capacity.gpu },
+      [LAST_HEADING]: { number: host.capacity.disk },
+    }),
+  });
 }
 
 function parentLists({ parents, code }: LinkedColumn, nameOf: (parent: number) => string): Labelled {

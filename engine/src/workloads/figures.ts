@@ -88,7 +88,7 @@ function instanceCharts({ count, startMs, required, used, vm, status }: Instance
   const shares = RESOURCES.map((resource) => ({
     name: RESOURCE_NAMES[resource].label,
     values: Float64Array.from(
-      ran.filter((row) => required[resource](row) > 0),
+      ran.filter((row) => required[resource](row) > 0 && used[resource](row) > 0),
       (row) => (100 * used[resource](row)) / required[resource](row),
     ).sort(),
   })).filter(({ values }) => values.length > 0);
@@ -103,7 +103,7 @@ function instanceCharts({ count, startMs, required, used, vm, status }: Instance
     },
     {
       kind: 'boxes',
-      title: 'How much of its request an instance uses',
+      title: 'How much of its request an instance uses, if it uses any',
       unit: '%',
       boxes: shares.map(({ name, values }) => {
         const at = (share: number) => quantile(values, share);
@@ -141,19 +141,20 @@ function timeCharts(table: InstanceTable): Chart[] {
   const endMs = endOf(table);
   if (endMs === 0) return [];
   const stepMs = endMs > TIME_STEPS * HOUR_MS ? HOUR_MS * Math.ceil(endMs / TIME_STEPS / HOUR_MS) : endMs / TIME_STEPS;
-  const line = (amount: Cell) => ({
+  const line = (amount: Cell, size = 1) => ({
     stepMs,
-    values: Array.from(meanOverTime(table, amount, stepMs, endMs), (value) => Number(value.toPrecision(5))),
+    values: Array.from(meanOverTime(table, amount, stepMs, endMs), (value) => Number((value / size).toPrecision(5))),
   });
   const frame = { kind: 'time', endMs, originMs } as const;
   const running = { name: 'Running', role: 'demand', filled: true, ...line(() => 1) } as const;
   const resources = RESOURCES.flatMap((resource): Chart[] => {
-    const { label, unit } = RESOURCE_NAMES[resource];
-    const reserved = line(required[resource]);
-    const value = capacity[resource];
+    const { label } = RESOURCE_NAMES[resource];
+    const [unit, size] = resource === 'memory' ? ['GB', 1024] : [RESOURCE_NAMES[resource].unit, 1];
+    const reserved = line(required[resource], size);
+    const value = (capacity[resource] ?? 0) / size;
     if (!reserved.values.some(Boolean)) return [];
     const lines = [
-      { name: 'Used', role: 'demand', filled: true, ...line(used[resource]) } as const,
+      { name: 'Used', role: 'demand', filled: true, ...line(used[resource], size) } as const,
       { name: 'Reserved', role: 'forecast', ...reserved } as const,
     ];
     return [{ ...frame, title: label, unit, lines, limits: value ? [{ name: 'Capacity', value }] : [] }];

@@ -20,10 +20,15 @@ const COLUMNS = {
 
 type Sizes = Partial<Record<Resource, number>>;
 
+/** `size` is the same for machines of one group. */
+type SizedColumn = MachineColumn & { size: Cell };
+
 /** The table of a run, with the log that it is a view of. A row's `task` there counts over all datacenters. */
 export interface RunTable extends InstanceTable {
   log: Instances;
   datacenter: Labelled;
+  vm: SizedColumn;
+  host: SizedColumn;
 }
 
 /** The rows are by datacenter, task and instance. The run must have been prepared with `instances`. */
@@ -181,20 +186,23 @@ function machineColumn(
   count: number,
   keyOf: Cell,
   { nameOf, groupOf }: { nameOf(row: number): string; groupOf(row: number): Sizes },
-): MachineColumn {
+): SizedColumn {
   const codeOf = new Map([[-1, -1]]);
   const labels: string[] = [];
-  const groups: Sizes[] = [];
+  const groups = new Map<Sizes, number>();
+  const sizeOfCode: number[] = [];
   const codes = new Int32Array(count).map((_, row) => {
     const known = codeOf.get(keyOf(row));
     if (known !== undefined) return known;
     codeOf.set(keyOf(row), labels.length);
-    groups.push(groupOf(row));
+    if (!groups.has(groupOf(row))) groups.set(groupOf(row), groups.size);
+    sizeOfCode.push(groups.get(groupOf(row)) as number);
     return labels.push(nameOf(row)) - 1;
   });
+  const size = (row: number) => (codes[row] < 0 ? -1 : sizeOfCode[codes[row]]);
   const capacity = byResource((resource): Cell => {
-    const sizes = Float64Array.from(groups, (group) => inUnits(resource, sizeOf(group, resource)));
-    return (row) => (codes[row] < 0 ? Number.NaN : sizes[codes[row]]);
+    const amounts = Array.from(groups.keys(), (group) => inUnits(resource, sizeOf(group, resource)));
+    return (row) => (codes[row] < 0 ? Number.NaN : amounts[size(row)]);
   });
-  return { labels, code: (row) => codes[row], capacity };
+  return { labels, code: (row) => codes[row], size, capacity };
 }

@@ -2,9 +2,9 @@
 import { createWriteStream } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { createGzip } from 'node:zlib';
+import { createGzip, type ZlibOptions } from 'node:zlib';
 import { DAY_MS } from '@cloudtick/kernel';
-import type { Source } from './write-table.ts';
+import type { Cell, Source } from './write-table.ts';
 
 const PIECE_BYTES = 1 << 20;
 /** More than any number or date takes, with its comma and the bytes that copying by words overshoots. */
@@ -13,21 +13,35 @@ const [COMMA, POINT, ZERO, COLON, QUOTE, NEWLINE] = Buffer.from(',.0:"\n');
 const DATE_LENGTH = 'YYYY-MM-DD '.length;
 
 export function writeCsv(file: string, rows: number, sources: Source[]): Promise<void> {
-  const packing = /\.gz$/i.test(file) ? createGzip() : new PassThrough();
-  return pipeline(pieces(rows, sources.map(columnOf)), packing, createWriteStream(file));
+  // With room for a few pieces, the next is made while the last goes to disk.
+  const room = { highWaterMark: 4 * PIECE_BYTES };
+  const packing = /\.gz$/i.test(file) ? createGzip(room as ZlibOptions) : new PassThrough(room);
+  return pipeline(pieces(rows, sources), packing, createWriteStream(file, room));
 }
 
-interface Column extends Source {
-  /** The labels as cells, one after another: number n runs from `ends[n]` to `ends[n + 1]`. */
+/** Labels as cells, one after another: number n runs from `ends[n]` to `ends[n + 1]`. */
+interface Spelt {
   text: DataView;
   ends: Int32Array;
   longest: number;
+}
+
+interface Column extends Pick<Source, 'kind' | 'cell' | 'suffix'>, Spelt {
   /** For dates, the day that `text` spells. */
   day: number;
 }
 
-function columnOf(source: Source): Column {
-  const cells = source.labels.map(asCell);
+/** Neighbouring columns with the same `per`, and where in the piece they were last written, for which value of it. */
+interface Span {
+  per: Cell | undefined;
+  columns: Column[];
+  key: number;
+  from: number;
+  length: number;
+}
+
+function spell(labels: readonly string[]): Spelt {
+  const cells = labels.map(asCell);
   const joined = cells.join('');
   const text = Buffer.from(joined + ' '.repeat(CELL_BYTES));
   const isAscii = text.length === joined.length + CELL_BYTES;
@@ -38,44 +52,77 @@ function columnOf(source: Source): Column {
     ends[code + 1] = ends[code] + length;
     longest = Math.max(longest, length);
   }
-  const { heading, kind, cell, labels, suffix } = source;
-  return { heading, kind, cell, labels, suffix, text: viewOf(text), ends, longest, day: Number.NaN };
+  return { text: viewOf(text), ends, longest };
 }
 
-function* pieces(rows: number, columns: Column[]): Generator<Buffer | string> {
-  yield `${columns.map(({ heading }) => asCell(heading))}\n`;
-  const rowBytes = columns.reduce((sum, { longest }) => sum + longest + CELL_BYTES, 0);
+function spansOf(sources: Source[]): Span[] {
+  const spelt = new Map<readonly string[], Spelt>();
+  const spans: Span[] = [];
+  for (const { kind, cell, suffix, per, labels } of sources) {
+    const { text, ends, longest } = spelt.get(labels) ?? spell(labels);
+    spelt.set(labels, { text, ends, longest });
+    if (spans.length === 0 || spans[spans.length - 1].per !== per) {
+      spans.push({ per, columns: [], key: 0, from: 0, length: 0 });
+    }
+    const room = longest + (suffix?.text.length ?? 0);
+    spans[spans.length - 1].columns.push({ kind, cell, suffix, text, ends, longest: room, day: Number.NaN });
+  }
+  return spans;
+}
+
+function* pieces(rows: number, sources: Source[]): Generator<Buffer | string> {
+  yield `${sources.map(({ heading }) => asCell(heading))}\n`;
+  const spans = spansOf(sources);
+  const rowBytes = spans.flatMap(({ columns }) => columns).reduce((sum, { longest }) => sum + longest + CELL_BYTES, 0);
   for (let row = 0; row < rows; ) {
     const bytes = Buffer.allocUnsafe(PIECE_BYTES + rowBytes);
     const out = viewOf(bytes);
     let at = 0;
-    while (row < rows && at < PIECE_BYTES) at = writeRow(out, at, columns, row++);
+    for (const span of spans) span.length = 0;
+    while (row < rows && at < PIECE_BYTES) at = writeRow(out, at, spans, row++);
     yield bytes.subarray(0, at);
   }
 }
 
 /** This and the other writers return where they stopped. */
-function writeRow(out: DataView, from: number, columns: Column[], row: number): number {
+function writeRow(out: DataView, from: number, spans: Span[], row: number): number {
   let at = from;
-  for (let index = 0; index < columns.length; index++) {
-    const column = columns[index];
-    const value = column.cell(row);
-    if (column.kind === 'label') at = value < 0 ? at : writeLabel(out, at, column, value | 0, row);
-    else if (!Number.isNaN(value))
-      at = column.kind === 'unixMs' ? writeDate(out, at, column, value) : writeNumber(out, at, value);
-    out.setUint8(at++, COMMA);
+  for (const span of spans) {
+    const key = span.per ? span.per(row) : row;
+    const start = at;
+    if (key === span.key && span.length > 0) at = copy(out, at, out, span.from, span.length);
+    else for (const column of span.columns) at = writeCell(out, at, column, row);
+    out.setUint8(at - 1, COMMA);
+    span.key = key;
+    span.from = start;
+    span.length = at - start;
   }
   out.setUint8(at - 1, NEWLINE);
   return at;
+}
+
+function writeCell(out: DataView, from: number, column: Column, row: number): number {
+  const value = column.cell(row);
+  let at = from;
+  if (column.kind === 'label') at = value < 0 ? at : writeLabel(out, at, column, value | 0, row);
+  else if (column.kind === 'unixMs') at = Number.isNaN(value) ? at : writeDate(out, at, column, value);
+  else if (!Number.isNaN(value)) at = writeNumber(out, at, value);
+  out.setUint8(at, COMMA);
+  return at + 1;
 }
 
 function writeLabel(out: DataView, from: number, { text, ends, suffix }: Column, code: number, row: number): number {
   const at = copy(out, from, text, ends[code], ends[code + 1] - ends[code]);
   if (!suffix) return at;
   const isQuoted = at > from && out.getUint8(from) === QUOTE;
-  const end = writeNumber(out, isQuoted ? at - 1 : at, suffix(row));
+  const end = writeNumber(out, writeAscii(out, isQuoted ? at - 1 : at, suffix.text), suffix.number(row));
   out.setUint8(end, QUOTE);
   return isQuoted ? end + 1 : end;
+}
+
+function writeAscii(out: DataView, from: number, text: string): number {
+  for (let index = 0; index < text.length; index++) out.setUint8(from + index, text.charCodeAt(index));
+  return from + text.length;
 }
 
 function copy(out: DataView, at: number, text: DataView, first: number, length: number): number {
@@ -91,9 +138,7 @@ function writeNumber(out: DataView, from: number, value: number): number {
   if (value > 0 && value < 2e9 && thousandths / 1000 === value) {
     return writeFraction(out, writeDigits(out, from, whole, 1), (thousandths - 1000 * whole) | 0);
   }
-  const text = String(value);
-  for (let index = 0; index < text.length; index++) out.setUint8(from + index, text.charCodeAt(index));
-  return from + text.length;
+  return writeAscii(out, from, String(value));
 }
 
 function writeDigits(out: DataView, from: number, whole: number, least: number): number {
@@ -115,8 +160,7 @@ function writeFraction(out: DataView, from: number, thousandths: number): number
 function writeDate(out: DataView, from: number, column: Column, unixMs: number): number {
   const day = Math.floor(unixMs / DAY_MS);
   if (day !== column.day) {
-    const date = `${new Date(unixMs).toISOString().slice(0, DATE_LENGTH - 1)} `;
-    for (let index = 0; index < DATE_LENGTH; index++) column.text.setUint8(index, date.charCodeAt(index));
+    writeAscii(column.text, 0, `${new Date(unixMs).toISOString().slice(0, DATE_LENGTH - 1)} `);
     column.day = day;
   }
   const ms = (unixMs - day * DAY_MS) | 0;

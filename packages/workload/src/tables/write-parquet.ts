@@ -31,7 +31,8 @@ export async function writeParquet(file: string, rows: number, sources: Source[]
         for (let at = 0; at < count; at++) numbers[at] = cell(first + at);
         if (kind !== 'label') bindings.copy_data_to_vector(vector, 0, numbers.buffer, 0, 8 * count);
         for (let at = 0; kind === 'label' && at < count; at++) {
-          const text = numbers[at] < 0 ? '' : labels[numbers[at]] + (suffix?.(first + at) ?? '');
+          const text =
+            numbers[at] < 0 ? '' : labels[numbers[at]] + (suffix ? suffix.text + suffix.number(first + at) : '');
           bindings.vector_assign_string_element(vector, at, text);
         }
       }

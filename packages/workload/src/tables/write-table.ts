@@ -5,18 +5,21 @@ export type TableFormat = 'csv' | 'parquet';
 /** A row's value. */
 export type Cell = (row: number) => number;
 
+type Computed =
+  { number: Cell } | { whole: Cell } | { unixMs: Cell } | { labels: readonly string[]; code: Cell; suffix?: Suffix };
+
+/** What follows a label: a fixed text of letters and underscores, and a whole number. */
+export interface Suffix {
+  text: string;
+  number: Cell;
+}
+
 /**
  * A column, as an array or as a function of the row. NaN is written as an empty cell, and so is a label's code
- * of -1. Text that many rows share is fastest as labels; a `suffix` is a whole number to write after each.
+ * of -1. Text that many rows share is fastest as labels. Rows with the same `per` must have the same value, which
+ * is then spelt once for a run of them.
  */
-export type OutputColumn =
-  | Float64Array
-  | Int32Array
-  | ArrayLike<string>
-  | { number: Cell }
-  | { whole: Cell }
-  | { unixMs: Cell }
-  | { labels: readonly string[]; code: Cell; suffix?: Cell };
+export type OutputColumn = Float64Array | Int32Array | ArrayLike<string> | (Computed & { per?: Cell });
 
 /** Columns by heading. */
 export type OutputColumns = Record<string, OutputColumn>;
@@ -27,7 +30,8 @@ export interface Source {
   kind: 'number' | 'whole' | 'unixMs' | 'label';
   cell: Cell;
   labels: readonly string[];
-  suffix: Cell | undefined;
+  suffix: Suffix | undefined;
+  per: Cell | undefined;
 }
 
 /** A CSV file whose name ends in .gz is gzipped. */
@@ -43,8 +47,8 @@ export async function writeTable(
 }
 
 function sourceOf(heading: string, column: OutputColumn): Source {
-  const source = (kind: Source['kind'], cell: Cell, labels: readonly string[] = [], suffix?: Cell) => {
-    return { heading, kind, cell, labels, suffix };
+  const source = (kind: Source['kind'], cell: Cell, labels: readonly string[] = [], suffix?: Suffix) => {
+    return { heading, kind, cell, labels, suffix, per: 'per' in column ? column.per : undefined };
   };
   if (column instanceof Float64Array) return source('number', (row) => column[row]);
   if (column instanceof Int32Array) return source('whole', (row) => column[row]);
