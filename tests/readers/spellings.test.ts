@@ -22,6 +22,7 @@ const SAVINGS = {
   capitals: (text) => text.toUpperCase(),
   'empty rows': (text) => `\n${text.replaceAll('\n', '\n\n,\n  \n')}`,
   'a title and details': (text) => `Monthly "load, by us\nExported,2025-02-01\n\n${text}`,
+  'a date for a title': (text) => `2025-02-01\n${text}`,
   "Excel's hint": (text) => `sep=;\n${semicolons(text)}`,
   comments: (text) => `# made by hand, in haste\n${text.replaceAll('\n', '\n# one, two, three, four, five\n')}`,
   'a code fence': (text) => `\`\`\`csv\n${text}\`\`\`\n`,
@@ -80,6 +81,11 @@ test('what could be read in two ways is refused, with the option that settles it
   const numbers = fileOf('time;value\n0;987\n60;1.234\n');
   await expect(readSeries(numbers)).rejects.toThrow(/data:3: value: "1.234" could mean 1.234 or 1234\n.*--decimal/);
   expect((await readSeries(numbers, { decimal: 'comma' })).series.value[1]).toBe(1234);
+
+  await expect(readSeries(fileOf('time\tvalue\n0\t987\n60\t1.234\n'))).rejects.toThrow('--decimal');
+  await expect(readSeries(fileOf('1700000000,oops\n1700000060,1\n1700000120,1\n'))).rejects.toThrow(
+    'data:1: is neither',
+  );
 
   const serials = timed(45_670.5, 45_670.75);
   await expect(readSeries(serials)).rejects.toThrow('--time-unit d');

@@ -20,6 +20,7 @@ export function positionsOf<Name extends string>(
 ): Record<Name, number> {
   if (table.names.length < names.length)
     throw table.headerError(`has ${table.names.length} columns, but ${format} has ${names.length}`);
+  for (const column of names.keys()) table.checkHeading(column);
   const isNamed = table.has(...names);
   return Object.fromEntries(names.map((name, at) => [name, isNamed ? table.names.indexOf(name) : at])) as Record<
     Name,

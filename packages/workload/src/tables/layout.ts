@@ -69,7 +69,7 @@ function cellsOf(line: string, delimiter: string, isQuoted: boolean): string[] {
   );
 }
 
-function isValue(cell: string): boolean {
+export function isValue(cell: string): boolean {
   return /^\d+$/.test(cell) || isNumber(cell) || isDate(cell);
 }
 
@@ -86,7 +86,13 @@ function findHeader(rows: string[][]): { header: number; firstRow: number } {
     cells.some((cell, column) => holdsValues[column] && isValue(cell)) &&
     cells.every((cell, column) => !holdsValues[column] || isMissing(cell) || isValue(cell)) &&
     !isComment(cells[0]);
-  const firstRow = rows.findIndex(isRow);
+  // A title may be a date or a number. What gives it away is that the first line of names follows it.
+  const isNewHeader = (at: number) =>
+    rows[at]?.length >= Math.max(2, width) &&
+    rows[at].every((cell) => !isValue(cell) && !isComment(cell)) &&
+    rows[at].filter((cell) => !isMissing(cell)).length >= 2 &&
+    rows.slice(0, at).every((cells) => cells.filter((cell) => cell && !isValue(cell)).length < 2);
+  const firstRow = rows.findIndex((cells, at) => isRow(cells) && !isNewHeader(at + 1));
   const above = firstRow < 0 ? rows : rows.slice(0, firstRow);
   const scores = above.map((cells) => {
     const names = new Set(cells.filter((cell) => cell !== '' && !isValue(cell)));

@@ -2,10 +2,9 @@ import { InputError } from '@cloudtick/kernel';
 import { eachLine, quoted } from '../data-file.ts';
 import { type Field, type NumberField, parseCell, type Spelling } from './fields.ts';
 import { isComment } from './layout.ts';
-import { decimalMarkOf } from './numbers.ts';
 import { type Chunk, explain, QueryError, query, tableSql, textSql } from './query.ts';
+import { spellingOf } from './spelling.ts';
 import type { Table } from './table.ts';
-import { type DateOrder, needsDateOrder } from './times.ts';
 
 /** Consecutive rows, as a column for each field. */
 export interface Piece {
@@ -186,37 +185,4 @@ function parseChunk(
     count++;
   }
   return { first, count, columns: columns.map((column) => column.slice(0, count)) };
-}
-
-async function spellingOf(table: Table, fields: Field[]): Promise<Spelling> {
-  const { layout, options } = table;
-  const isNumeric = ({ kind }: Field) => kind !== 'text' && kind !== 'date';
-  const cellsOf = (wanted: Field[]) => wanted.flatMap(({ column }) => table.sampleOf(column));
-  const dates = fields.filter(({ kind }) => kind === 'date');
-  return {
-    mark: options.decimal ?? decimalMarkOf(cellsOf(fields.filter(isNumeric))),
-    // Spreadsheets write semicolons exactly where the decimal mark is a comma.
-    leansToPoint: layout.delimiter !== ';',
-    order: options.dateOrder ?? (cellsOf(dates).some(needsDateOrder) ? await dateOrderOf(table, dates) : undefined),
-  };
-}
-
-/** One date past the twelfth of its month, anywhere in the file, settles the order of all. */
-async function dateOrderOf({ file, layout }: Table, dates: Field[]): Promise<DateOrder | undefined> {
-  const passesTwelve = (part: number) =>
-    dates
-      .filter(({ column }) => column >= 0)
-      .map(
-        ({ column }) =>
-          String.raw`try_cast(regexp_extract(${textSql(layout, column)}, '^\D*(\d\d?)[-/.](\d\d?)[-/.]', ${part}) AS INTEGER) > 12`,
-      )
-      .join(' OR ');
-  const counts = [1, 2].map((part) => `count(*) FILTER (${passesTwelve(part)})::DOUBLE`);
-  let lead = 0;
-  for await (const chunk of query(
-    file,
-    (path) => `SELECT ${counts} FROM ${tableSql(file, layout, path, { lenient: true })}`,
-  ))
-    lead = chunk.numbers(0)[0] - chunk.numbers(1)[0];
-  return lead === 0 ? undefined : lead > 0 ? 'dmy' : 'mdy';
 }

@@ -4,7 +4,7 @@ import { DAY_MS, InputError, suggest } from '@cloudtick/kernel';
 import type { TraceOptions } from '@cloudtick/scenario';
 import { type DataFile, openDataFile, quoted } from '../data-file.ts';
 import type { Field, NumberField, TextField } from './fields.ts';
-import { findLayout, type Layout } from './layout.ts';
+import { findLayout, isValue, type Layout } from './layout.ts';
 import { isMissing, isNumber, numberIn } from './numbers.ts';
 import { explain, typedLayout } from './query.ts';
 import { type Piece, scan } from './scan.ts';
@@ -71,6 +71,14 @@ export class Table {
   require(names: string[], mend?: string): void {
     const missing = names.find((name) => !this.has(name));
     if (missing) throw this.headerError(`has no "${missing}" column`, mend);
+  }
+
+  /** For a column that is never headed by a number or a time: such a header is a first row with a bad cell. */
+  checkHeading(column: number): void {
+    const { headings } = this.layout;
+    // Pandas heads columns that have no names with their numbers.
+    if (isValue(headings[column]) && headings[column] !== String(column))
+      throw this.headerError(`is neither a header nor a sound row: ${quoted(headings.join())}`);
   }
 
   /** The column that a user means by a heading, or by a number from 1. */

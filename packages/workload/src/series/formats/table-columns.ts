@@ -29,6 +29,7 @@ export function timeField({ table, options }: SeriesContext): NumberField | unde
       mend,
     );
   }
+  table.checkHeading(column);
   const isClock = (at: number) => table.sampleOf(at).length > 0 && table.sampleOf(at).every((cell) => CLOCK.test(cell));
   const field = table.time(column);
   const lacksClock = field.kind === 'date' && table.sampleOf(column).every((cell) => !cell.includes(':'));
