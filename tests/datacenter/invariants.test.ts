@@ -56,7 +56,7 @@ const SCALERS = [
 ];
 const service = {
   demand: { generate: { mean: 30, duration: '8h', step: '20m', noise: 0.5 } },
-  replica: { capacity: 10, cpu: 1, memory: '2Gi' },
+  replica: { capacity: 10, cpu: 1, memory: '2Gi', shutdown: '5m' },
 };
 
 /** Scenarios with any mixture of layers. */

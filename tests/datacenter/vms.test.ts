@@ -94,6 +94,19 @@ test('a replica waits for its VM to start, and then for itself', async () => {
   expect(await overloadedSeconds([{ vms: [nodes({ count: 1 })] }])).toBeCloseTo(30 + 10 + 180 + 60);
 });
 
+test('a terminating replica holds its room, and is paid for', async () => {
+  const service = {
+    demand: { series: 'traffic.csv' },
+    replica: { capacity: 10, cpu: 1, shutdown: '45s' },
+    replicas: { initial: 2 },
+    scaler: { policy: 'threshold' },
+  };
+  const more = { services: [service], files: { 'traffic.csv': seriesTable([3, 3], 1800) } };
+  const { times, summary } = await runJobs({ hosts: [{ cpu: 2 }] }, ['1,10,1'], more);
+  expect(times).toEqual([[75, 85]]);
+  expect(3600 * summary.services[0].replicaHours).toBeCloseTo(3600 + 75);
+});
+
 test('replicas move off a little-used VM, so that it can go', async () => {
   const service = (name, series) => ({
     name,

@@ -17,6 +17,8 @@ export function preparePools(preparation: Preparation, services: Target[]): Targ
       names.add(name);
       const policy = preparation.choose(catalog.scalers, scaler.policy, [...path, 'scaler', 'policy']);
       const params = preparation.checkParams(policy, scaler, scalerBlock, [...path, 'scaler']);
+      if (scaler.manifest)
+        throw source.error([...path, 'scaler', 'manifest'], 'describes a service, not a pool of VMs');
       if (policy.seesFuture) {
         throw source.error([...path, 'scaler', 'policy'], `${policy.name} needs a demand series, and a pool has none`);
       }

@@ -1,6 +1,6 @@
 import { InputError, withRoom } from '@cloudtick/kernel';
 import type { Cell } from '@cloudtick/workload';
-import type { Field, Table } from '@cloudtick/workload/tables';
+import { type Field, openTable, type Table } from '@cloudtick/workload/tables';
 import { byResource, type InstanceTable, type Labelled, type LinkedColumn } from './instance-table.ts';
 
 const MOST_ROWS = 50_000_000;
@@ -12,8 +12,10 @@ const HEADINGS = {
   disk: { required: 'disk_required_gb', used: 'disk_usage_gb', size: 'disk' },
 };
 
-export function isExport(file: Table): boolean {
-  return file.has('job_id', 'instance_id', 'instance_start_time');
+/** Whether the file has the columns of the CloudyGUI paper's Table 2. */
+export async function holdsInstances(path: string): Promise<boolean> {
+  const file = await openTable(path).catch(() => undefined);
+  return file?.has('job_id', 'instance_id', 'instance_start_time') ?? false;
 }
 
 /** Gives each distinct text a number. */

@@ -1,3 +1,4 @@
+export { holdsInstances } from './file-table.ts';
 export * from './generate.ts';
 export * from './report.ts';
 export * from './usage.ts';

@@ -2,16 +2,11 @@ import { InputError } from '@cloudtick/kernel';
 import type { Series } from '@cloudtick/protocol';
 import { LIMITS, type ScenarioSource } from '@cloudtick/scenario';
 import { openTable } from '@cloudtick/workload/tables';
-import { fileTable, isExport } from './file-table.ts';
+import { fileTable } from './file-table.ts';
 import { simulateInstances } from './generate.ts';
 import { byResource, endOf, type InstanceTable, type Resource } from './instance-table.ts';
 import { meanOverTime } from './over-time.ts';
 import { runTable } from './run-table.ts';
-
-/** Whether the file has the columns of the CloudyGUI paper's Table 2. */
-export function holdsInstances(file: string): Promise<boolean> {
-  return openTable(file).then(isExport, () => false);
-}
 
 /**
  * What all running instances use, as the mean of each step: cores, MB of memory, GPUs and GB of disk. The input is

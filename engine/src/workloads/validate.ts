@@ -5,7 +5,7 @@ import { readTrace } from '@cloudtick/workload';
 import { openTable } from '@cloudtick/workload/tables';
 import { type Check, checkTable } from './checks.ts';
 import { figureSections } from './figures.ts';
-import { fileTable } from './file-table.ts';
+import { fileTable, holdsInstances } from './file-table.ts';
 import type { InstanceTable } from './instance-table.ts';
 import { compareWorkloads, type Likeness } from './likeness.ts';
 
@@ -27,15 +27,18 @@ export interface Validation {
   against?: Likeness;
 }
 
-/** Checks an exported workload, knowing nothing but the file. With `against`, it may be any file of jobs. */
+/** Checks an exported workload, knowing nothing but the file. Any other file of jobs is only read, and compared. */
 export async function validateFile(
   path: string,
   { against, reading = {}, pool = {}, figures }: ValidateOptions = {},
 ): Promise<{ summary: Validation; page: Page }> {
-  const jobs = against === undefined ? undefined : await readTrace(path, { cycles: 'repair' });
+  const isExport = await holdsInstances(path);
+  // A cycle in an export is a finding of the checks, and must not stop the comparison.
+  const jobs =
+    isExport && against === undefined ? undefined : await readTrace(path, isExport ? { cycles: 'repair' } : {});
   const summary: Validation = { valid: true, rows: jobs?.tasks.count ?? 0, checks: [] };
   const sections: Section[] = [];
-  if (!jobs || jobs.format === 'cloudygui') {
+  if (isExport) {
     const file = await openTable(path, { dateOrder: reading.dateOrder, decimal: reading.decimal });
     const table = { ...(await fileTable(file)), capacity: pool };
     Object.assign(
@@ -44,7 +47,9 @@ export async function validateFile(
     );
     sections.push(checkSection(summary), ...(figures ? figureSections(table) : []));
   } else {
-    const notes = ['The file says nothing of when and where its jobs ran, so only its distributions are tested.'];
+    const notes = [
+      'Its jobs can be read, and form no cycle. It is not an export, so capacity and time order are not checked.',
+    ];
     sections.push({ title: 'Checks', notes });
   }
   if (jobs && against !== undefined) {

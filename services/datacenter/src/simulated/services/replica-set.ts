@@ -22,7 +22,7 @@ export class ReplicaSet {
     state: State,
     private readonly world: World,
     private readonly target: number,
-    private readonly replica: Service['replica'] & { shutdown?: number },
+    private readonly replica: Service['replica'],
   ) {
     this.replicas = state.keep('replicas', () => ({
       count: 0,
@@ -182,7 +182,7 @@ export class ReplicaSet {
       if (cohort.count === 0) replicas.starting.pop();
     }
     replicas.ready -= left;
-    const { shutdown = 0 } = this.replica;
+    const { shutdown } = this.replica;
     const requests = removed.map(({ request }) => request);
     if (shutdown > 0 && left > 0) {
       const goneMs = this.world.clock.nowMs + shutdown;
