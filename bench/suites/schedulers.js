@@ -8,7 +8,7 @@ export const VARIANTS = {
   'fifo, worst-fit': { placement: 'worst-fit' },
 };
 /** Hosts for each 2,500 tasks. With the fewer, over 100,000 of 250,000 tasks come to wait under fifo. */
-export const LOADS = { light: 2, overloaded: 0.4 };
+const LOADS = { light: 2, overloaded: 0.4 };
 
 /** The arguments of a run on hosts of two speeds, with tasks that have every column that some policy reads. */
 export function schedulerRun(bench, tasks, load, scheduler) {
@@ -33,14 +33,12 @@ export function schedulerRun(bench, tasks, load, scheduler) {
 }
 
 export default async function schedulers(bench) {
-  const run = (tasks, load, scheduler) => () => bench.cloudtick(schedulerRun(bench, tasks, load, scheduler));
   for (const load of Object.keys(LOADS)) {
-    const fifo = { unit: 'x fifo', work: run(250_000, load, {}) };
+    const run = (scheduler) => () => bench.cloudtick(schedulerRun(bench, 250_000, load, scheduler));
+    const fifoSeconds = await bench.measure(`fifo, 250,000 tasks, ${load}`, run({}), { against: null });
+    const against = { unit: 'x fifo', work: fifoSeconds ? () => ({ seconds: fifoSeconds }) : run({}) };
     for (const [name, scheduler] of Object.entries(VARIANTS)) {
-      await bench.measure(`${name}, 250,000 tasks, ${load}`, run(250_000, load, scheduler), {
-        against: fifo,
-        target: 5,
-      });
+      await bench.measure(`${name}, 250,000 tasks, ${load}`, run(scheduler), { against, target: 5 });
     }
   }
 }

@@ -17,7 +17,7 @@ export function barCharts({ policies, isRandom }: Comparison, keys: FigureKey[])
       ({ interval }): [number, number] | null => interval && [Math.max(0, interval[0]) * factor, interval[1] * factor],
     );
     const series = [{ name: label, values, intervals: isRandom ? intervals : undefined }];
-    return [{ kind: 'bars', title: label, unit, categories: policies.map(labelOf), series }];
+    return [{ kind: 'bars', title: label, unit, categories: policies.map(({ name }) => name), series }];
   });
 }
 
@@ -54,5 +54,5 @@ export function timelineCharts({ policies, compared }: Comparison, results: RunR
   if (!service) return [{ kind: 'time', title: `Job queue of ${subject}`, unit: 'tasks', endMs, lines }];
   const demand = line(results[0], 'demand', 'max', 'Demand').map((each): Line => ({ ...each, filled: true }));
   const unit = service.unit === 'rps' ? 'requests/s' : service.unit;
-  return [{ kind: 'time', title: `Ready capacity of ${subject}`, unit, endMs, lines: [...demand, ...lines] }];
+  return [{ kind: 'time', title: `Ready capacity of ${subject}`, unit, endMs, lines: [...lines, ...demand] }];
 }

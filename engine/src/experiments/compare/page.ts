@@ -61,7 +61,7 @@ function withMargin({ mean, interval }: Estimate, format: (value: number) => str
   return interval && interval[1] > mean ? `${format(mean)} ± ${format(interval[1] - mean)}` : format(mean);
 }
 
-/** As a share of the baseline's mean; or in the figure's own unit, where that is a share already or the mean is 0. */
+/** As a share of the baseline's mean; or in the figure's own unit, where that is a share already or the change dwarfs it. */
 function changeText(difference: Estimate, key: FigureKey, baselineMean: number): string {
   const { mean, interval } = difference;
   const { format } = FIGURES[key];
@@ -69,7 +69,7 @@ function changeText(difference: Estimate, key: FigureKey, baselineMean: number):
   const isShare = format === formatShare;
   const size = (value: number) => {
     if (isShare) return formatShare(Math.abs(value)).replace('%', ' pt');
-    return baselineMean > 0 ? formatShare(Math.abs(value) / baselineMean) : format(Math.abs(value));
+    return Math.abs(mean) < 10 * baselineMean ? formatShare(Math.abs(value) / baselineMean) : format(Math.abs(value));
   };
   const isUnclear = interval && interval[0] <= 0 && interval[1] >= 0;
   return `${isUnclear ? '~ ' : ''}${mean < 0 ? '-' : '+'}${withMargin(difference, size)}`;
