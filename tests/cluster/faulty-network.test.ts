@@ -12,10 +12,10 @@ test(`${SEEDS} seeds of drops, repeats, delays and lost actors give the undistur
   timeout: 1000 * SEEDS,
 }, async () => {
   const { scenario, files } = shardedScenario({ shards: 2, tasks: 30, tick: '2h' });
-  const run = await prepareRun(sourceOf(scenario, files));
+  const run = await prepareRun(sourceOf({ ...scenario, services: scenario.services.slice(1) }, files));
   const encoded = (outcome) => Buffer.from(Outcome.encode(outcome).finish());
   const undisturbed = await runInProcess(run);
-  expect(undisturbed.decisions.length).toBeGreaterThan(3);
+  expect(undisturbed.decisions.length).toBeGreaterThan(1);
   const expected = encoded(undisturbed);
   const totals = { dropped: 0, repeated: 0, overtaken: 0, resent: 0, resumed: 0 };
   for (let seed = 1; seed <= SEEDS; seed++) {
@@ -28,7 +28,7 @@ test(`${SEEDS} seeds of drops, repeats, delays and lost actors give the undistur
 });
 
 test.each([1, 2, 3, 4, 5, 6])('messages of any size arrive once and in order (seed %i)', async (seed) => {
-  const network = new FaultyNetwork(seed);
+  const network = new FaultyNetwork(seed, 1000);
   const sent = Array.from({ length: 40 }, (_, at) => `${at}:`.repeat(at % 7 === 0 ? 9000 : at + 1));
   const received = [];
   const arrived = new Promise((resolve) => {

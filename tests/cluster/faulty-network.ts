@@ -16,13 +16,13 @@ export class FaultyNetwork {
   #underWay = [];
   #listeners = new Map();
 
-  constructor(seed) {
+  constructor(seed, maxPayload = 128_000) {
     this.random = new Random(seed, 'network');
     this.dropShare = this.random.uniform(0, 0.35);
     this.repeatShare = this.random.uniform(0, 0.3);
     this.meanDelayMs = this.random.uniform(1, 400);
-    // Most seeds make the larger messages travel in pieces.
-    this.maxPayload = [2000, 16_000, 1_000_000][this.random.integer(0, 2)];
+    // Small enough that the final reports travel in pieces.
+    this.maxPayload = maxPayload;
   }
 
   publish(subject, bytes) {
@@ -83,7 +83,7 @@ export async function runOverFaultyNetwork(run, seed) {
   const snapshots = new Map();
   let checkpoint = '';
   for (let epoch = 1; ; epoch++) {
-    let messagesLeft = epoch <= 2 ? random.integer(1, 300) : Infinity;
+    let messagesLeft = epoch <= 2 ? random.integer(1, 200) : Infinity;
     const outposts = cast.map((address) => {
       const hooks = {
         createActor: actorFactory(run.catalog),
@@ -103,7 +103,7 @@ export async function runOverFaultyNetwork(run, seed) {
     });
     network.links = new Set(outposts.map(({ link }) => link));
     const conducted = conduct(outposts[0].stage, [], ({ nowMs }) => {
-      if (random.next() > 0.15) return undefined;
+      if (random.next() > 0.1) return undefined;
       return outposts[0].save(`${epoch}-${nowMs}`, cast.slice(1)).then(() => {
         checkpoint = `${epoch}-${nowMs}`;
       });

@@ -10,7 +10,7 @@ import { type Cluster, openCluster } from './connection.ts';
 import { cancel, pause, resume, stop, submit } from './control.ts';
 import { subjects } from './names.ts';
 import { BRIEF_PATIENCE_MS, findProcesses, pluginsOf, Unserved } from './offers.ts';
-import { unlessAborted } from './recruit.ts';
+import { unlessAborted } from './unless-aborted.ts';
 import { getOutcome } from './run-objects.ts';
 
 /** `onProgress` may take this long before the run is paused for it. */

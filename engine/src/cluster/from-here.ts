@@ -9,7 +9,8 @@ import { builtIns, type Catalog } from '../catalog.ts';
 import { type Cluster, forget, openCluster } from './connection.ts';
 import { keepBeating } from './host.ts';
 import { BRIEF_PATIENCE_MS, pluginsOf } from './offers.ts';
-import { Lost, recruit, unlessAborted } from './recruit.ts';
+import { Lost, recruit } from './recruit.ts';
+import { unlessAborted } from './unless-aborted.ts';
 import { putSetup } from './run-objects.ts';
 
 const RENEW_RECORD_MS = 5000;

@@ -62,13 +62,3 @@ async function spawnOn(bus: Bus, process: string, spawn: Spawn, signal: AbortSig
     throw new RunError(`The ${spawn.address} could not start: ${failure}`);
   }
 }
-
-/** Settles as `work` does, or rejects with the signal's reason as soon as that aborts. */
-export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener('abort', abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
-}

@@ -4,7 +4,7 @@ import { RunState } from '@cloudtick/protocol/control';
 import { WorkQueue } from '@cloudtick/transport/nats';
 import { type Cluster, forget, openCluster } from '../cluster/connection.ts';
 import { BRIEF_PATIENCE_MS, findProcesses } from '../cluster/offers.ts';
-import { unlessAborted } from '../cluster/recruit.ts';
+import { unlessAborted } from '../cluster/unless-aborted.ts';
 import { PRODUCT_VERSION } from '../version.ts';
 import type { Grid } from './grid.ts';
 import type { Journal } from './journal.ts';

@@ -14,6 +14,7 @@ import {
 import type { ScenarioSource } from '@cloudtick/scenario';
 import { builtIns } from '../catalog.ts';
 import { unfinishedFolders } from '../checkpoints/unfinished.ts';
+import { pluginsOf } from '../cluster/offers.ts';
 import { type RunnerOptions, withRunner } from '../experiments/runner.ts';
 import { FileCache } from '../prepare/files.ts';
 import { prepareRun } from '../prepare/prepare.ts';
@@ -73,7 +74,7 @@ export async function sweep(
   try {
     if (nats) {
       const { sweepOnCluster } = await import('./on-cluster.ts');
-      const plugins = catalog.plugins.map(({ sha256 }) => sha256);
+      const plugins = pluginsOf(catalog);
       const files = inputs
         .filter(({ path, sha256 }) => !plugins.includes(sha256) && existsSync(path))
         .map(({ path }) => path);

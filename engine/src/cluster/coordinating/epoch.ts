@@ -12,7 +12,8 @@ import { type Host, hostActor } from '../host.ts';
 import { objects, subjects } from '../names.ts';
 import { BRIEF_PATIENCE_MS } from '../offers.ts';
 import type { Change } from '../records.ts';
-import { recruit, unlessAborted } from '../recruit.ts';
+import { recruit } from '../recruit.ts';
+import { unlessAborted } from '../unless-aborted.ts';
 
 const TELL_PROGRESS_MS = 100;
 const RECORD_PROGRESS_MS = 1000;
