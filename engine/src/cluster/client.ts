@@ -10,8 +10,8 @@ import { type Cluster, openCluster } from './connection.ts';
 import { cancel, pause, resume, stop, submit } from './control.ts';
 import { subjects } from './names.ts';
 import { BRIEF_PATIENCE_MS, findProcesses, pluginsOf, Unserved } from './offers.ts';
-import { unlessAborted } from './unless-aborted.ts';
 import { getOutcome } from './run-objects.ts';
+import { unlessAborted } from './unless-aborted.ts';
 
 /** `onProgress` may take this long before the run is paused for it. */
 const PAUSE_AFTER_MS = 50;

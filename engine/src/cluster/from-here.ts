@@ -10,8 +10,8 @@ import { type Cluster, forget, openCluster } from './connection.ts';
 import { keepBeating } from './host.ts';
 import { BRIEF_PATIENCE_MS, pluginsOf } from './offers.ts';
 import { Lost, recruit } from './recruit.ts';
-import { unlessAborted } from './unless-aborted.ts';
 import { putSetup } from './run-objects.ts';
+import { unlessAborted } from './unless-aborted.ts';
 
 const RENEW_RECORD_MS = 5000;
 
