@@ -92,7 +92,9 @@ describe('hpa', () => {
       scaler: { policy: 'hpa', target: 0.5 },
       replicas: { initial: 88 },
     });
-    expect(decisions).toMatchObject([{ from: 88, to: 88, reason: 'held by tolerance', inputs: { wanted: 89 } }]);
+    expect(decisions).toMatchObject([
+      { from: 88, to: 88, reason: 'held by tolerance', inputs: { value: 5.056, target: 5, wanted: 89 } },
+    ]);
   });
 
   test('reasons that alternate do not fill the log', async () => {

@@ -99,7 +99,7 @@ export class HpaController {
       return { replicas: current, reason: 'a metric is missing' };
 
     const { min, max } = this.spec;
-    const { ratio, wanted, replicas: proposed } = largest;
+    const proposed = largest.replicas;
     const stabilised = this.recommend(nowMs, proposed, current);
     const limited = this.limitRate(nowMs, stabilised, current);
     const replicas = Math.max(min, Math.min(max, limited));
@@ -113,7 +113,9 @@ export class HpaController {
     else if (largest.heldBy)
       reason = largest.heldBy === 'tolerance' ? 'held by tolerance' : 'waiting for starting pods';
     else reason = 'on target';
-    return { replicas, reason, inputs: { metric, ratio: Math.min(ratio || 0, Number.MAX_SAFE_INTEGER), wanted } };
+    const inputs = inputsOf(readings[metric], largest);
+    if (readings.length > 1) inputs.metricIndex = metric;
+    return { replicas, reason, inputs };
   }
 
   private limitRate(nowMs: number, wanted: number, current: number): number {
@@ -138,4 +140,14 @@ export class HpaController {
   private policies(direction: keyof Behavior): RatePolicy[] {
     return this.spec.behavior?.[direction]?.policies ?? DEFAULT_POLICIES[direction];
   }
+}
+
+/** The figures of the metric that decided, in a scenario's units. */
+function inputsOf({ type, target }: Reading, { ratio, wanted }: Proposal): Record<string, number> {
+  // An average over no replicas has no value.
+  if (!Number.isFinite(ratio)) return { wanted };
+  const measured = Math.round(ratio * target);
+  return type === 'Utilization'
+    ? { utilisation: measured / 100, target: target / 100, wanted }
+    : { value: measured / 1000, target: target / 1000, wanted };
 }
