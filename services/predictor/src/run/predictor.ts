@@ -18,6 +18,7 @@ import { ruleModel } from '../serving/rule-model.ts';
 import { shareOut } from '../sharing.ts';
 import { LearningModel } from './learning-model.ts';
 import type { ForecastErrors } from './monitor.ts';
+import { trainOnce } from './training-cache.ts';
 import { WatchedSeries } from './watched-series.ts';
 
 /** The predictor's part of a run's summary. */
@@ -128,9 +129,12 @@ export class Predictor implements Actor {
     if ('create' in definition) {
       return ruleModel(block.model, definition.create(params, { horizon: steps.length, state }), steps);
     }
-    const train = (histories: History[]) => definition.train(params, { histories, steps, seed, files });
-    // A file comes with the run's setup, so it is kept out of the state and of every checkpoint.
-    if (definition.pretrained) return train([]).then((trained) => openModel(trained, serving));
+    const training = { steps, seed, files };
+    if (definition.pretrained) {
+      // A file comes with the run's setup, so it is kept out of the state and of every checkpoint.
+      return definition.train(params, { ...training, histories: [] }).then((trained) => openModel(trained, serving));
+    }
+    const train = (histories: History[]) => trainOnce(definition, params, { ...training, histories });
     const gapSteps = block.retrain && block.retrain / stepMs;
     return new LearningModel(state, members, { train, gapSteps, drift: block.drift }, serving);
   }
