@@ -8,6 +8,7 @@ import type { Preparation } from './preparation.ts';
 /** Generated jobs are held in memory whole. */
 const MOST_TASKS = LIMITS.tasks / 2;
 const MOST_LINKS = 2 * LIMITS.tasks;
+const MOST_MODEL_TASKS = 10_000_000;
 const PATH = ['jobs', 'generate'];
 
 /** The scenario's synthetic jobs: of its job types, or like `model`. */
@@ -24,6 +25,10 @@ export function generateWorkload(preparation: Preparation, options: GenerateOpti
       );
     }
     const { count, job } = model.tasks;
+    if (count > MOST_MODEL_TASKS) {
+      const problem = `is past the limit of ${MOST_MODEL_TASKS} tasks to fit to`;
+      throw source.error([...PATH, 'like'], problem, 'Take a part of it, with --from, --to or --last.');
+    }
     refuseAbove(MOST_TASKS, (options.jobs * count) / (job ? new Set(job.subarray(0, count)).size : count), 'tasks');
     return generateLike(model, options, scenario.seed);
   }

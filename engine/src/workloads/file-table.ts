@@ -1,9 +1,8 @@
 import { InputError, withRoom } from '@cloudtick/kernel';
 import type { Cell } from '@cloudtick/workload';
 import { type Field, openTable, type Table } from '@cloudtick/workload/tables';
-import { byResource, type InstanceTable, type Labelled, type LinkedColumn } from './instance-table.ts';
+import { byResource, type InstanceTable, type Labelled, type LinkedColumn, MOST_ROWS } from './instance-table.ts';
 
-const MOST_ROWS = 50_000_000;
 const ESSENTIAL = ['job_id', 'task_id', 'instance_id', 'instance_start_time', 'instance_end_time', 'cpu_required'];
 const HEADINGS = {
   cpu: { required: 'cpu_required', used: 'cpu_usage', size: 'cpu' },

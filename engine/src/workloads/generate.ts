@@ -9,12 +9,9 @@ import { runInProcess } from '../in-process.ts';
 import { type PreparedRun, type PrepareOptions, prepareRun } from '../prepare/prepare.ts';
 import { LAST_HEADING, writeExport } from './export.ts';
 import { countsOf, figureSections } from './figures.ts';
-import { firstRows, type InstanceTable } from './instance-table.ts';
+import { firstRows, type InstanceTable, MOST_ROWS } from './instance-table.ts';
 import { runTable } from './run-table.ts';
 import { checkSection, validationOf } from './validate.ts';
-
-/** Every row is held in memory until the file is written. */
-const MOST_ROWS = 30_000_000;
 
 export interface GenerateFileOptions extends Pick<PrepareOptions, 'catalog'> {
   /** The file to write: Parquet if its name ends in .parquet, and otherwise CSV. */

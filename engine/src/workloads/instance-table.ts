@@ -1,5 +1,8 @@
 import type { Cell } from '@cloudtick/workload';
 
+/** Every row of a file is held in memory, with its names in maps that hold little more than this. */
+export const MOST_ROWS = 16_000_000;
+
 export const RESOURCES = ['cpu', 'memory', 'gpu', 'disk'] as const;
 export type Resource = (typeof RESOURCES)[number];
 

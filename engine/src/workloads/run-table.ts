@@ -158,7 +158,7 @@ function jobsAndTasks(workloads: Workload[], log: Instances): Pick<InstanceTable
       let code = codes.get(number);
       if (code === undefined) {
         code = job.labels.push(ids && !tasks.job ? String(ids[row]) : `job_${number + 1}`) - 1;
-        codes.set(number, code);
+        if (tasks.job) codes.set(number, code);
         tasksSeen.push(0);
       }
       jobOf.push(code);
