@@ -50,7 +50,9 @@ export class ScenarioSource {
   }
 
   /** From YAML or JSON text. */
-  static parse(text: string, name = 'scenario', folder = '.'): ScenarioSource {
+  static parse(written: string, name = 'scenario', folder = '.'): ScenarioSource {
+    // YAML allows a bare carriage return as a line end, but the library does not.
+    const text = written.replace(/\r(?!\n)/g, '\n');
     if (Buffer.byteLength(text) > LIMITS.scenarioBytes) {
       throw new InputError(name, `is past the limit of ${LIMITS.scenarioBytes / 1e6} MB for a scenario`);
     }
