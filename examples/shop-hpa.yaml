@@ -9,4 +9,4 @@ services:
       pricePerHour: 0.1 # for cost
     replicas: { min: 2, max: 60 }
     slo: { latency: 500ms }
-    scaler: { policy: hpa, target: 0.82 }
+    scaler: { policy: hpa, target: 0.89 }

@@ -33,7 +33,8 @@ export class Workspace {
     const path = resolve(this.folder, ...parts);
     if (!this.holds(path))
       throw new InputError(this.shorten(path), 'is outside the workspace', 'Upload the file, or move it there.');
-    if (!path.startsWith(this.folder + sep) || !path.includes(`${sep}.`, this.folder.length)) return path;
+    // The package, with its examples, is often installed in a hidden folder.
+if (path.startsWith(EXAMPLES + sep) || !path.includes(`${sep}.`, this.folder.length)) return path;
     throw new InputError(this.shorten(path), 'is hidden, and the page opens no hidden file');
   }
 

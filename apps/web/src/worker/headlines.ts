@@ -20,7 +20,7 @@ export function runHeadlines(summary: Summary): Headlines {
   const headlines: Headlines = [];
   if (cost !== null) headlines.push(['Cost', formatMoney(cost), `over ${formatSeconds(summary.simulatedSeconds)}`]);
   if (services.length > 0) {
-    const [{ peakReplicas }, second] = services;
+    const [{ peakReplicas, scaleUps, scaleDowns }, second] = services;
     headlines.push(
       ['Overloaded', formatShare(overloadedShare(summary)), second ? 'of demand, at the worst service' : 'of demand'],
       [
@@ -29,6 +29,7 @@ export function runHeadlines(summary: Summary): Headlines {
         second ? `${services.length} services` : `${formatNumber(peakReplicas)} replicas at the peak`,
       ],
     );
+    if (!second && jobs.submitted === 0) headlines.push(['Scaling actions', formatNumber(scaleUps + scaleDowns), `${formatNumber(scaleUps)} up, ${formatNumber(scaleDowns)} down`]);
   }
   if (jobs.submitted > 0) {
     headlines.push(
@@ -37,7 +38,7 @@ export function runHeadlines(summary: Summary): Headlines {
     );
   }
   if (services.length === 0)
-    headlines.push(['Makespan', formatSeconds(jobs.makespanSeconds), 'until the last job ended']);
+    headlines.push(['Makespan', formatSeconds(jobs.makespanSeconds), 'to the last completion']);
   if (energyKwh !== null) headlines.push(['Energy', formatNumber(energyKwh), 'kWh']);
   return headlines;
 }

@@ -15,6 +15,7 @@ import { readRun } from './views.ts';
 import type { TaskContext } from './web.worker.ts';
 
 const MOST_DIFFERENCES = 100;
+const ABSENT = 'not set';
 
 const ofServices = ({ services }: Summary, figure: (service: Summary['services'][0]) => number) =>
   services.length > 0 ? services.reduce((sum, service) => sum + figure(service), 0) : null;
@@ -51,15 +52,15 @@ export async function sideBySide({ folders }: { folders: string[] }, { workspace
     title: 'Side by side',
     subtitle: `${runs.length} runs. Changes are from run A.`,
     sections: [
+      { title: 'Results', table: { head: ['Figure', ...names], rows: figures }, charts: chartsOf(runs, names) },
       rows.length > 0
         ? { title: 'What differs', table: { head: ['Key', ...names], rows, textColumns: 1 + names.length }, notes }
         : { title: 'What differs', notes: ['Nothing: the scenarios are the same.'] },
-      { title: 'Results', table: { head: ['Figure', ...names], rows: figures }, charts: chartsOf(runs, names) },
     ],
   });
 }
 
-/** A row for each dotted key whose value is not the same in all. */
+/** A row for each dotted key whose value is not the same in all. Those that all have come first. */
 function differences(scenarios: unknown[]): string[][] {
   const leaves = (node: unknown, key: string): [string, string][] =>
     node !== null && typeof node === 'object'
@@ -67,8 +68,9 @@ function differences(scenarios: unknown[]): string[][] {
       : [[key, String(node)]];
   const flat = scenarios.map((scenario) => new Map(leaves(scenario, '')));
   return [...new Set(flat.flatMap((values) => [...values.keys()]))]
-    .map((key) => [key, ...flat.map((values) => values.get(key) ?? '-')])
-    .filter(([, ...values]) => new Set(values).size > 1);
+    .map((key) => [key, ...flat.map((values) => values.get(key) ?? ABSENT)])
+    .filter(([, ...values]) => new Set(values).size > 1)
+.sort((a, b) => Number(a.includes(ABSENT)) - Number(b.includes(ABSENT)));
 }
 
 function chartsOf(runs: RunResult[], names: string[]): Chart[] {

@@ -22,7 +22,8 @@ export function chartOption(chart: Chart, scheme: Scheme): EChartsOption {
   const theme = THEMES[scheme];
   const own = OPTIONS[chart.kind](chart as never, theme);
   const names = [...new Set((own.series as SeriesOption[]).flatMap(({ name }) => name ?? []))];
-  const hasLegend = (own.legend as { show?: boolean } | undefined)?.show ?? names.length > 1;
+  const markers = (own.series as SeriesOption[]).filter(({ type }) => type === 'scatter').map(({ name }) => name);
+const hasLegend = (own.legend as { show?: boolean } | undefined)?.show ?? names.length > 1;
   const fontFamily = 'Inter, system-ui, sans-serif';
   const textStyle = { color: theme.faint };
   return {
@@ -34,11 +35,11 @@ export function chartOption(chart: Chart, scheme: Scheme): EChartsOption {
     grid: { left: 24, right: 16, top: hasLegend || own.visualMap ? 36 : 14, bottom: 46, ...own.grid },
     legend: {
       show: hasLegend,
-      data: names,
-      type: 'scroll',
+      // Markers keep their shape in the legend, so that colour is not all that tells them apart.
+data: names.map((name) => ({ name, icon: chart.kind === 'points' || markers.includes(name) ? undefined : 'roundRect' })), type: 'scroll',
       top: 2,
       left: 0,
-      icon: chart.kind === 'points' ? undefined : 'roundRect',
+      
       itemWidth: 11,
       itemHeight: 11,
       itemGap: 16,

@@ -50,7 +50,7 @@ function timeScale({ startMs = 0, endMs, originMs }: Pick<TimeChart, 'startMs' |
   };
   const label = (at: number) =>
     isDated ? `${new Date(at).toISOString().slice(0, 19).replace('T', ' ')} UTC` : formatClock(at * unitMs);
-  const dataZoom = [{ type: 'inside', filterMode: 'none', zoomOnMouseWheel: 'ctrl', moveOnMouseWheel: false }];
+  const dataZoom = [{ type: 'inside', filterMode: 'none', zoomOnMouseWheel: 'ctrl', moveOnMouseWheel: false, preventDefaultMouseMove: false }];
   return { x, label, frame: { xAxis, dataZoom, grid: GRID, useUTC: true } };
 }
 
@@ -124,7 +124,7 @@ function eventSeries(events: ChartEvent[], theme: Theme, x: (ms: number) => numb
       .filter((event) => event.direction === direction)
       .map((event) => ({ name: String(event.ms), value: [x(event.ms), event.value], event }));
     if (data.length === 0) return [];
-    const symbolSize = events.length > 60 ? 9 : 11;
+    const symbolSize = direction === 'level' ? 7 : 11;
     const emphasis = { scale: 1.9, itemStyle: { borderColor: theme.ink, borderWidth: 1.5 } };
     return {
       ...look,
