@@ -77,7 +77,7 @@ export default async function web(bench) {
     await bench.measure('Click to charts, against `generate`', generate, { target: 1.4, against: commandLine });
     await bench.measure('Click to charts, 2.5 million tasks', step('run'));
     await bench.measure('Its Gantt chart, opened the first time', step('gantt'), { against: null });
-    await bench.measure('One step of zoom on it', step('zoom'), { against: null });
+    await bench.measure('One step of zoom on it, until it is painted', step('zoom'), { against: null });
   } finally {
     await browser.close();
   }

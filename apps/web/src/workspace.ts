@@ -34,7 +34,7 @@ export class Workspace {
     if (!this.holds(path))
       throw new InputError(this.shorten(path), 'is outside the workspace', 'Upload the file, or move it there.');
     // The package, with its examples, is often installed in a hidden folder.
-if (path.startsWith(EXAMPLES + sep) || !path.includes(`${sep}.`, this.folder.length)) return path;
+    if (path.startsWith(EXAMPLES + sep) || !path.includes(`${sep}.`, this.folder.length)) return path;
     throw new InputError(this.shorten(path), 'is hidden, and the page opens no hidden file');
   }
 

@@ -47,10 +47,11 @@ export async function startUi(options: UiOptions): Promise<{ url: string; close(
     const error = cause instanceof z.ZodError ? new InputError('request', z.prettifyError(cause)) : cause;
     const status = error instanceof InputError ? 400 : (cause.statusCode ?? 500);
     if (status === 500) console.error(cause);
+    const message = status === 500 ? `The server failed, and its log has more: ${error.message}` : error.message;
     return reply
       .code(status)
       .type('application/json')
-      .send({ ...errorToData(error), stack: undefined });
+      .send({ ...errorToData(error), message, stack: undefined });
   });
   for (const [name, type] of Object.entries(ASSETS)) {
     const content = await readFile(new URL(name, import.meta.url));

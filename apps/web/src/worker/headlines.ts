@@ -29,7 +29,12 @@ export function runHeadlines(summary: Summary): Headlines {
         second ? `${services.length} services` : `${formatNumber(peakReplicas)} replicas at the peak`,
       ],
     );
-    if (!second && jobs.submitted === 0) headlines.push(['Scaling actions', formatNumber(scaleUps + scaleDowns), `${formatNumber(scaleUps)} up, ${formatNumber(scaleDowns)} down`]);
+    if (!second && jobs.submitted === 0)
+      headlines.push([
+        'Scaling actions',
+        formatNumber(scaleUps + scaleDowns),
+        `${formatNumber(scaleUps)} up, ${formatNumber(scaleDowns)} down`,
+      ]);
   }
   if (jobs.submitted > 0) {
     headlines.push(

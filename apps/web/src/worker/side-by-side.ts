@@ -70,7 +70,7 @@ function differences(scenarios: unknown[]): string[][] {
   return [...new Set(flat.flatMap((values) => [...values.keys()]))]
     .map((key) => [key, ...flat.map((values) => values.get(key) ?? ABSENT)])
     .filter(([, ...values]) => new Set(values).size > 1)
-.sort((a, b) => Number(a.includes(ABSENT)) - Number(b.includes(ABSENT)));
+    .sort((a, b) => Number(a.includes(ABSENT)) - Number(b.includes(ABSENT)));
 }
 
 function chartsOf(runs: RunResult[], names: string[]): Chart[] {

@@ -23,7 +23,7 @@ export function chartOption(chart: Chart, scheme: Scheme): EChartsOption {
   const own = OPTIONS[chart.kind](chart as never, theme);
   const names = [...new Set((own.series as SeriesOption[]).flatMap(({ name }) => name ?? []))];
   const markers = (own.series as SeriesOption[]).filter(({ type }) => type === 'scatter').map(({ name }) => name);
-const hasLegend = (own.legend as { show?: boolean } | undefined)?.show ?? names.length > 1;
+  const hasLegend = (own.legend as { show?: boolean } | undefined)?.show ?? names.length > 1;
   const fontFamily = 'Inter, system-ui, sans-serif';
   const textStyle = { color: theme.faint };
   return {
@@ -36,10 +36,14 @@ const hasLegend = (own.legend as { show?: boolean } | undefined)?.show ?? names.
     legend: {
       show: hasLegend,
       // Markers keep their shape in the legend, so that colour is not all that tells them apart.
-data: names.map((name) => ({ name, icon: chart.kind === 'points' || markers.includes(name) ? undefined : 'roundRect' })), type: 'scroll',
+      data: names.map((name) => ({
+        name,
+        icon: chart.kind === 'points' || markers.includes(name) ? undefined : 'roundRect',
+      })),
+      type: 'scroll',
       top: 2,
       left: 0,
-      
+
       itemWidth: 11,
       itemHeight: 11,
       itemGap: 16,

@@ -13,9 +13,9 @@ const TIME_UNITS = [
 /** The same for every chart over time, so that those on one page line up. */
 const GRID = { left: 64, right: 16, outerBoundsMode: 'none' } as const;
 const EVENT_LOOKS = {
-  up: { name: 'Scaled up', symbol: 'triangle', symbolRotate: 0, colour: 1 },
-  down: { name: 'Scaled down', symbol: 'triangle', symbolRotate: 180, colour: 3 },
-  level: { name: 'Held', symbol: 'circle', symbolRotate: 0, colour: 6 },
+  up: { name: 'Scaled up', symbol: 'triangle', colour: 1 },
+  down: { name: 'Scaled down', symbol: 'path://M0 0H10L5 10Z', colour: 3 },
+  level: { name: 'Held', symbol: 'circle', colour: 6 },
 };
 
 /** A time from the start of a run, as in "2d 03:15:00". */
@@ -50,7 +50,15 @@ function timeScale({ startMs = 0, endMs, originMs }: Pick<TimeChart, 'startMs' |
   };
   const label = (at: number) =>
     isDated ? `${new Date(at).toISOString().slice(0, 19).replace('T', ' ')} UTC` : formatClock(at * unitMs);
-  const dataZoom = [{ type: 'inside', filterMode: 'none', zoomOnMouseWheel: 'ctrl', moveOnMouseWheel: false, preventDefaultMouseMove: false }];
+  const dataZoom = [
+    {
+      type: 'inside',
+      filterMode: 'none',
+      zoomOnMouseWheel: 'ctrl',
+      moveOnMouseWheel: false,
+      preventDefaultMouseMove: false,
+    },
+  ];
   return { x, label, frame: { xAxis, dataZoom, grid: GRID, useUTC: true } };
 }
 
