@@ -58,6 +58,12 @@ export async function checkVariants(
   }
 }
 
+/** Such runs stay on one thread: each thread would ask again, at another time, and be given other data. */
+function asksServer({ data }: { data: unknown }): boolean {
+  if (typeof data !== 'object' || data === null) return false;
+  return 'prometheus' in data || Object.values(data).some((value) => asksServer({ data: value }));
+}
+
 class ThreadRunner implements Runner {
   private readonly workers: Worker[] = [];
   private readonly stop = new AbortController();
@@ -95,7 +101,8 @@ class ThreadRunner implements Runner {
   }
 
   private async all<T>(sources: readonly ScenarioSource[], wholeResults: boolean): Promise<T[]> {
-    this.hire(sources.length);
+    // Threads start while the variants are checked.
+    if (!sources.some(asksServer)) this.hire(sources.length);
     await checkVariants(sources, this.context);
     const values = new Array<T>(sources.length);
     await this.run<T>(sources, wholeResults, (answer) => {
@@ -106,15 +113,16 @@ class ThreadRunner implements Runner {
   }
 
   private async run<T>(sources: readonly ScenarioSource[], wholeResults: boolean, hear: (answer: Answer<T>) => void) {
-    const { context, options, workers } = this;
+    const { context, options } = this;
     context.signal.throwIfAborted();
     if (sources.length === 0) return;
-    this.hire(sources.length);
+    const staysHere = sources.some(asksServer);
+    if (!staysHere) this.hire(sources.length);
     const cursor = new Int32Array(new SharedArrayBuffer(4));
     const batch = { scenarios: sources.map((source) => source.toData()), cursor, wholeResults };
     const answered = this.gather(batch, hear as (answer: Answer) => void);
-    for (const worker of workers) worker.postMessage(batch);
-    if (!options.inBackground) workThrough(batch, context, this.hear).catch(this.crashed);
+    for (const worker of staysHere ? [] : this.workers) worker.postMessage(batch);
+    if (staysHere || !options.inBackground) workThrough(batch, context, this.hear).catch(this.crashed);
     await Promise.race([answered, this.crash]);
     context.signal.throwIfAborted();
   }

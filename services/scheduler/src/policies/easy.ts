@@ -47,7 +47,10 @@ export const easy = defineScheduler({
       leaving({ id, node }) {
         running.delete(endMs[id], id);
         memory.untried = 1;
-        if (cluster.nowMs < endMs[id] && (memory.reservation?.node ?? node) === node) reconsider();
+        const { reservation } = memory;
+        const freesEarly = cluster.nowMs < endMs[id] && (reservation?.node ?? node) === node;
+        // Where nothing could be promised, replicas may since have left the room that they held.
+        if (freesEarly || reservation?.atMs === NEVER) reconsider();
       },
     });
     isRestoring = false;
