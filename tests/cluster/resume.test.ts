@@ -41,7 +41,7 @@ test('a streamed run goes on from its checkpoint to the undisturbed result', asy
     status: 2,
     stderr: expect.stringContaining('another scenario'),
   });
-  expect(readFileSync(file)).toEqual(bytes);
+  expect(readFileSync(file).equals(bytes)).toBe(true);
 
   const { stdout, stderr } = await cloudtick([...resume, '--json'], folder);
   expect(stderr).toContain('Going on with the run');

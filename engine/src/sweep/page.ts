@@ -1,12 +1,5 @@
-import {
-  type Chart,
-  formatMoney,
-  formatNumber,
-  formatSeconds,
-  formatShare,
-  type Page,
-  type Section,
-} from '@cloudtick/results';
+import { type Chart, formatNumber, type Page, type Section } from '@cloudtick/results';
+import { FIGURES, type Figure } from '../experiments/compare/figures.ts';
 import { type SweepPoint, type SweepSummary, settingText } from './summary.ts';
 
 const ROWS_IN_TERMINAL = 60;
@@ -22,18 +15,18 @@ interface Headline {
   unit: string;
   format(value: number): string;
   /** From the figure to the chart's unit. */
-  scale?: number;
+  scale: number;
 }
 
-const HEADLINES: Headline[] = [
-  { key: 'replicaHours', label: 'Replica-hours', unit: 'replica-hours', format: formatNumber },
-  { key: 'overloadedShare', label: 'Overloaded', unit: '% of requests', format: formatShare, scale: 100 },
-  { key: 'jobs.meanWaitSeconds', label: 'Mean wait', unit: 'seconds', format: formatSeconds },
-  { key: 'jobs.meanBoundedSlowdown', label: 'Slowdown', unit: 'mean bounded slowdown', format: formatNumber },
-  { key: 'jobs.makespanSeconds', label: 'Makespan', unit: 'hours', format: formatSeconds, scale: 1 / 3600 },
-  { key: 'cost', label: 'Cost', unit: 'cost', format: formatMoney },
-  { key: 'energyKwh', label: 'Energy (kWh)', unit: 'kWh', format: formatNumber },
-];
+const HEADLINES: Headline[] = Object.entries<Figure>({
+  replicaHours: FIGURES.replicaHours,
+  overloadedShare: FIGURES.overloadedShare,
+  'jobs.meanWaitSeconds': FIGURES.meanWaitSeconds,
+  'jobs.meanBoundedSlowdown': FIGURES.meanBoundedSlowdown,
+  'jobs.makespanSeconds': FIGURES.makespanSeconds,
+  cost: FIGURES.cost,
+  energyKwh: FIGURES.energyKwh,
+}).map(([key, { label, format, chart: [unit, scale] = [label, 1] }]) => ({ key, label, format, unit, scale }));
 
 export function sweepPage(summary: SweepSummary): Page {
   const { name, points, runs, seeds, assumptions } = summary;
@@ -109,7 +102,7 @@ function labelOf({ settings }: Pick<SweepPoint, 'settings'>): string {
     .join(', ');
 }
 
-function plotted({ figures }: SweepPoint, { key, scale = 1 }: Headline): number | null {
+function plotted({ figures }: SweepPoint, { key, scale }: Headline): number | null {
   return key in figures ? scale * figures[key].mean : null;
 }
 
@@ -117,7 +110,7 @@ function plotted({ figures }: SweepPoint, { key, scale = 1 }: Headline): number 
 function chartOf({ vary, points }: SweepSummary, headline: Headline): Chart[] {
   const along = vary.at(-1);
   if (!along || points.length > MOST_CELLS) return [];
-  const { label: title, unit, key, scale = 1 } = headline;
+  const { label: title, unit, key, scale } = headline;
   const columns = along.values.map(settingText);
   const groups = Array.from({ length: points.length / columns.length }, (_, at) =>
     points.slice(at * columns.length, (at + 1) * columns.length),

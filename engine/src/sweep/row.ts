@@ -1,4 +1,5 @@
 import type { Summary } from '@cloudtick/results';
+import { FIGURES } from '../experiments/compare/figures.ts';
 
 /** Past this many services or datacenters, a row has only their totals. */
 const MOST_LISTED = 20;
@@ -18,11 +19,8 @@ export function rowOf(run: number, summary: Summary): Row {
     }
   };
   if (services.length > 0) {
-    const sum = (of: (service: Summary['services'][number]) => number) =>
-      services.reduce((total, service) => total + of(service), 0);
-    figures.replicaHours = sum(({ replicaHours }) => replicaHours);
-    figures.overloadedShare =
-      sum(({ overloadedShare, requests }) => overloadedShare * requests) / (sum(({ requests }) => requests) || 1);
+    figures.replicaHours = FIGURES.replicaHours.of(summary);
+    figures.overloadedShare = FIGURES.overloadedShare.of(summary);
   }
   if (jobs.submitted > 0) add('jobs', jobs);
   if (services.length <= MOST_LISTED)

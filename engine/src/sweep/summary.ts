@@ -1,6 +1,6 @@
 import { FORMAT_VERSION, type Provenance } from '@cloudtick/results';
 import { writeTable } from '@cloudtick/workload';
-import { type Estimate, estimate } from '../experiments/index.ts';
+import { type Estimate, estimate } from '../experiments/estimate.ts';
 import type { Axis, Grid } from './grid.ts';
 import type { Figures, Row } from './row.ts';
 

@@ -17,6 +17,7 @@ import { unfinishedFolders } from '../checkpoints/unfinished.ts';
 import { pluginsOf } from '../cluster/offers.ts';
 import { type RunnerOptions, withRunner } from '../experiments/runner.ts';
 import { FileCache } from '../prepare/files.ts';
+import { withFixedWindows } from '../prepare/fixed-windows.ts';
 import { prepareRun } from '../prepare/prepare.ts';
 import { PRODUCT_VERSION } from '../version.ts';
 import { type Axis, Grid } from './grid.ts';
@@ -56,7 +57,7 @@ export async function sweep(
     onNotice,
   } = options;
   const { name } = parse(source.name);
-  const grid = new Grid(source, vary, seeds);
+  const grid = new Grid(withFixedWindows(source), vary, seeds);
   const { inputs, assumptions } = await survey(grid, { catalog, cache, signal });
   const identity = createHash('sha256')
     .update(JSON.stringify([PRODUCT_VERSION, source.data, vary, seeds, inputs.map(({ sha256 }) => sha256)]))
