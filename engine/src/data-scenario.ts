@@ -37,8 +37,17 @@ export async function openScenario(
   return FLAGS.reduce(
     (source, [fact, flag, key]) =>
       facts[fact] === undefined ? source : source.with(`services.0.${key}`, facts[fact], flag),
-    facts.hpa ? base.with('services.0.scaler', { policy: 'hpa', manifest: resolve(facts.hpa) }, '--hpa') : base,
+    withScaler(base, facts),
   );
+}
+
+/** Another policy than the scenario's starts afresh, as the parameters that are there belong to the old one. */
+function withScaler(source: ScenarioSource, { scaler, hpa }: ServiceFacts): ScenarioSource {
+  if (hpa) return source.with('services.0.scaler', { policy: 'hpa', manifest: resolve(hpa) }, '--hpa');
+  const { services } = source.data as { services?: { scaler?: { policy?: string; manifest?: string } }[] };
+  const { policy = scaler, manifest } = services?.[0]?.scaler ?? {};
+  if (scaler === undefined || policy === scaler) return source;
+  return source.with('services.0.scaler', manifest === undefined ? {} : { manifest }, '--scaler');
 }
 
 async function baseScenario(file: string, facts: ServiceFacts, reading: ReadingInput): Promise<ScenarioSource> {

@@ -1,4 +1,5 @@
 import { InputError } from '@cloudtick/kernel';
+import { LIMITS } from '@cloudtick/scenario';
 import { eachLine, quoted } from '../data-file.ts';
 import { type Field, type NumberField, parseCell, type Spelling } from './fields.ts';
 import { isComment } from './layout.ts';
@@ -28,8 +29,11 @@ export async function* scan(table: Table, fields: Field[]): AsyncGenerator<Piece
   let seen = 0;
   try {
     const spelling = await spellingOf(table, fields);
+    // Unless lenient, DuckDB drops a last line that is past its limit, and says nothing.
+    const mayEndLong =
+      layout.syntax === 'delimited' && file.bytes > LIMITS.lineBytes && !/[\r\n]/.test(file.tail.trim());
     try {
-      if (spelling.mark || spelling.leansToPoint) {
+      if ((spelling.mark || spelling.leansToPoint) && !mayEndLong) {
         for await (const chunk of query(file, (path) => plainSql(table, fields, spelling, path))) {
           const columns = fields.map((field, at) =>
             field.kind === 'text' ? chunk.texts(at) : scaled(chunk.numbers(at), field),
