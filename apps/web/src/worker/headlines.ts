@@ -26,7 +26,7 @@ export function runHeadlines(summary: Summary): Headlines {
       [
         'Replica-hours',
         formatNumber(replicaHours(summary)),
-        second ? `${services.length} services` : `${formatNumber(peakReplicas)} replicas at the peak`,
+        second ? `${services.length} services` : `${formatNumber(peakReplicas)} replicas at most`,
       ],
     );
     if (!second && jobs.submitted === 0)

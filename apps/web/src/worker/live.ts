@@ -18,7 +18,7 @@ export function liveCharts(): (progress: Progress) => WorkProgress {
       for (const [title, values] of history) history.set(title, peaksOf(values, 2) as number[]);
     }
     const readings = targets.slice(0, MOST_TARGETS).flatMap(({ name, demand, ready }): Reading[] => [
-      [`Demand on ${name}`, 'load', 'demand', demand],
+      [`Demand on ${name}`, 'requests/s or cores', 'demand', demand],
       [`Ready replicas of ${name}`, 'replicas', 'capacity', ready],
     ]);
     const facts: Facts = [['Simulated', formatSeconds(simulatedMs / SECOND_MS)]];
