@@ -1,10 +1,11 @@
-import { parse, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { InputError } from '@cloudtick/kernel';
 import {
   type ReadingInput,
   ScenarioSource,
   type SeriesOptions,
   seriesOptions,
+  stemOf,
   type TraceOptions,
   traceOptions,
 } from '@cloudtick/scenario';
@@ -63,7 +64,7 @@ async function baseScenario(file: string, facts: ServiceFacts, reading: ReadingI
       'For example: --unit rps --startup 2m --replica-capacity 100. Units: rps, count, counter, cores, millicores, percent, utilisation.\n  If it is a table of jobs, name its columns with --map.',
     );
   }
-  return new ScenarioSource({ services: [{ name: parse(file).name, demand: { series: resolve(file) } }] }, file);
+  return new ScenarioSource({ services: [{ name: stemOf(file), demand: { series: resolve(file) } }] }, file);
 }
 
 /** Checks the options that were given for a file of jobs. A fault is reported at its flag. */

@@ -18,11 +18,6 @@ export async function loadCatalog(paths: readonly string[] = []): Promise<Catalo
   return catalog;
 }
 
-/** Equal for two processes exactly when they were given the same plug-ins, wherever the files lie. */
-export function pluginHashes({ plugins }: Catalog): string[] {
-  return plugins.map(({ sha256 }) => sha256).sort();
-}
-
 let libraryIsOffered = false;
 
 /** Makes `import 'cloudtick'` mean this very copy, so a plug-in needs no node_modules and shares our classes. */

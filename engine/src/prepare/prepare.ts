@@ -1,7 +1,6 @@
-import { parse } from 'node:path';
 import type { Outcome, RunSetup } from '@cloudtick/protocol';
 import { assembleResult, type Provenance, type RunResult } from '@cloudtick/results';
-import { type ScenarioSource, scenarioSchema, type Target } from '@cloudtick/scenario';
+import { type ScenarioSource, scenarioSchema, stemOf, type Target } from '@cloudtick/scenario';
 import * as z from 'zod';
 import { builtIns, type Catalog } from '../catalog.ts';
 import { PRODUCT_VERSION } from '../version.ts';
@@ -55,7 +54,7 @@ export async function prepareRun(source: ScenarioSource, options: PrepareOptions
   const describe = async () => ({
     scenario: z.encode(scenarioSchema, scenario),
     provenance: {
-      name: parse(source.name).name,
+      name: stemOf(source.name),
       productVersion: PRODUCT_VERSION,
       inputs: await preparation.listInputs(),
       assumptions: [...preparation.assumptions],

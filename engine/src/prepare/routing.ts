@@ -1,8 +1,8 @@
-import { drawAt, streamKey, suggest } from '@cloudtick/kernel';
+import { drawAt, streamKey, suggest, weightedChoice } from '@cloudtick/kernel';
 import { type Datacenter, type Target, workerGroups } from '@cloudtick/scenario';
 import { batchesOf, type Workload } from '@cloudtick/workload';
 import type { PreparedJobs } from './jobs.ts';
-import { capacityWeights, weightedChoice } from './placement-weights.ts';
+import { capacityWeights } from './placement-weights.ts';
 import type { Preparation } from './preparation.ts';
 import { connectedGroups, splitWorkload } from './split-workload.ts';
 

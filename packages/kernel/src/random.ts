@@ -50,6 +50,24 @@ export class Random {
   }
 }
 
+/** Turns a uniform draw into an index, with these odds. */
+export function weightedChoice(weights: readonly number[]): (uniform: number) => number {
+  let total = 0;
+  const upTo = weights.map((weight) => {
+    total += weight;
+    return total;
+  });
+  return (uniform) => {
+    let low = 0;
+    for (let high = upTo.length - 1; low < high; ) {
+      const middle = (low + high) >> 1;
+      if (uniform * total < upTo[middle]) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  };
+}
+
 export function streamKey(seed: number, purpose: string): number {
   let key = stir(stir(0x6a09e667, seed | 0), (seed / TWO_TO_32) | 0);
   for (let at = 0; at < purpose.length; at++) key = stir(key, purpose.charCodeAt(at));

@@ -1,3 +1,4 @@
+import { parse } from 'node:path';
 import { InputError } from '@cloudtick/kernel';
 
 const CAUSES: Record<string, [problem: string, mend?: string]> = {
@@ -14,4 +15,9 @@ export function asInputError(path: string): (cause: unknown) => never {
     const known = CAUSES[(cause as NodeJS.ErrnoException).code ?? ''];
     throw known ? new InputError(path, ...known) : cause;
   };
+}
+
+/** What to call the work in a file: `traffic` for `data/traffic.csv.gz`. */
+export function stemOf(path: string): string {
+  return parse(path.replace(/\.gz$/i, '')).name;
 }

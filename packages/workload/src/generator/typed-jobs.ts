@@ -1,11 +1,11 @@
-import { Random, SECOND_MS, WEEK_MS } from '@cloudtick/kernel';
+import { Random, SECOND_MS, WEEK_MS, weightedChoice } from '@cloudtick/kernel';
 import type { GenerateOptions } from '@cloudtick/scenario';
 import type { JobType } from '@cloudtick/scenario/job-types';
 import { PROFILE_NAMES } from '@cloudtick/scenario/usage';
 import { longestPaths } from '../jobs/graph.ts';
 import { emptyTasks, type Workload } from '../jobs/workload.ts';
 import { drawArrivals, rhythmOf } from './arrivals.ts';
-import { chooser, drawWithin } from './draws.ts';
+import { drawWithin } from './draws.ts';
 import { link, noEdges } from './edges.ts';
 
 export { GENERATED_ORIGIN_MS } from './arrivals.ts';
@@ -57,7 +57,7 @@ export function generateJobs(
       profile: PROFILE_NAMES.indexOf(profile),
     })),
   }));
-  const chooseType = chooser(kinds.map(({ type }) => type.share));
+  const chooseType = weightedChoice(kinds.map(({ type }) => type.share));
   /** By datacenter and job type, oldest first. */
   const endings = (spread?.names ?? ['']).map(() => jobTypes.map((): Ending[] => []));
 
