@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
-import { randomSource, taskTable, trafficTable } from './inputs.js';
+import { randomSource, taskPieces, trafficTable } from './inputs.js';
 
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 export const BIN = pathOf('../dist/cloudtick.js');
@@ -21,16 +21,20 @@ export class Bench {
     mkdirSync(this.folder, { recursive: true });
   }
 
-  /** The path of an input, made from a seeded source the first time that it is asked for. */
+  /** The path of an input, made whole or in pieces from a seeded source the first time that it is asked for. */
   input(name, make) {
     const file = join(this.folder, name);
-    if (!existsSync(file)) writeFileSync(file, make(randomSource(this.seed)));
+    if (existsSync(file)) return file;
+    const made = make(randomSource(this.seed));
+    writeFileSync(`${file}.partial`, '');
+    for (const piece of made.next ? made : [made]) appendFileSync(`${file}.partial`, piece);
+    renameSync(`${file}.partial`, file);
     return file;
   }
 
   /** A week of tasks that keep `hosts` hosts of 32 cores 85% busy. */
   tasks(tasks, hosts) {
-    return this.input(`tasks-${tasks}-${hosts}.csv`, (random) => taskTable(random, { tasks, cores: 32 * hosts }));
+    return this.input(`tasks-${tasks}-${hosts}.csv`, (random) => taskPieces(random, { tasks, cores: 32 * hosts }));
   }
 
   traffic(days, stepSeconds) {

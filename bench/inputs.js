@@ -1,6 +1,7 @@
 // Seeded synthetic inputs, as the text of their files.
 const DAY_S = 86_400;
 const LOAD = 0.85;
+const PIECE_ROWS = 10_000;
 
 /** Uniform numbers on (0, 1), from a Lehmer generator. */
 export function randomSource(seed) {
@@ -19,16 +20,26 @@ function normal(random) {
  * Poisson arrivals of tasks with 1, 2, 4 or 8 cores and log-normal run times, which keep `cores`
  * 85% busy. `extra` maps further headings to functions of a task's cores and run time.
  */
-export function taskTable(random, { tasks, cores, days = 7, extra = {} }) {
-  const submits = Float64Array.from({ length: tasks }, () => Math.floor(random() * days * DAY_S)).sort();
+export function* taskPieces(random, { tasks, cores, days = 7, extra = {} }) {
+  const submits = new Float64Array(tasks).map(() => Math.floor(random() * days * DAY_S)).sort();
   const sizes = submits.map(() => 1 << Math.floor(4 * random()));
   const lengths = submits.map(() => Math.exp(normal(random)));
   const scale = (LOAD * cores * days * DAY_S) / lengths.reduce((sum, length, row) => sum + length * sizes[row], 0);
-  const rows = Array.from(submits, (submit, row) => {
-    const runtime = Math.max(1, Math.round(lengths[row] * scale));
-    return [row, submit, runtime, sizes[row], ...Object.values(extra).map((cell) => cell(sizes[row], runtime))].join();
-  });
-  return `${['id', 'submit_s', 'runtime_s', 'cores', ...Object.keys(extra)]}\n${rows.join('\n')}\n`;
+  yield `${['id', 'submit_s', 'runtime_s', 'cores', ...Object.keys(extra)]}\n`;
+  const cells = Object.values(extra);
+  for (let first = 0; first < tasks; first += PIECE_ROWS) {
+    let piece = '';
+    for (let row = first; row < Math.min(tasks, first + PIECE_ROWS); row++) {
+      const runtime = Math.max(1, Math.round(lengths[row] * scale));
+      piece += `${row},${submits[row]},${runtime},${sizes[row]}${cells.map((cell) => `,${cell(sizes[row], runtime)}`).join('')}\n`;
+    }
+    yield piece;
+  }
+}
+
+/** The same as one string, which holds up to about 20 million tasks. */
+export function taskTable(random, options) {
+  return [...taskPieces(random, options)].join('');
 }
 
 /** A daily cycle that is quieter at weekends, with noise that drifts. */

@@ -22,4 +22,24 @@ export default async function run(bench) {
     () => ['run', bench.traffic(30, 300), ...month, '--scaler', 'threshold'],
     { target: 1.5 },
   );
+  await bench.command(
+    'A month at 15 s ticks, predictive',
+    () => ['run', bench.traffic(30, 300), ...month, '--scaler', 'predictive'],
+    { target: 10 },
+  );
+  const throughLibrary = (tasks, hosts, count) => () => {
+    const library = new URL('../../dist/library.js', import.meta.url);
+    const code = `import('${library}').then(({ simulate }) => simulate(process.argv[1]))`;
+    return bench.node(['-e', code, jobs(bench.tasks(tasks, hosts), count)[1]]);
+  };
+  await bench.measure('25,000 tasks through the library', throughLibrary(25_000, 10, 9));
+  await bench.measure('2.5 million tasks through the library', throughLibrary(2_500_000, 1000, 870));
+  const tenfold = () => bench.tasks(25_000_000, 10_000);
+  await bench.command('25 million tasks on 8,700 hosts', () => jobs(tenfold(), 8700), {
+    target: 2.5,
+    against: bench.yardstick && {
+      unit: 'x the yardstick on them',
+      work: () => bench.node([bench.yardstick, tenfold(), '8700']),
+    },
+  });
 }

@@ -42,13 +42,13 @@ export {
   type SchedulingPolicy,
   type Watcher,
 } from '@cloudtick/scheduler';
-export * as z from 'zod';
 export { openScenario } from './data-scenario.ts';
 export { type CompareOptions, type Comparison, compare } from './experiments/index.ts';
 export { type ForecastOptions, type ForecastResult, forecast } from './forecast/index.ts';
 export { inspectFile } from './inspect/index.ts';
 export { scenarioJsonSchema } from './json-schema.ts';
 export { loadCatalog } from './plugins/index.ts';
+export * as z from './plugins/zod.ts';
 export { parseAxis, sweep } from './sweep/index.ts';
 export { tune } from './tune/index.ts';
 export { generateFile, validateFile } from './workloads/index.ts';
