@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { stat } from 'node:fs/promises';
+import { setTimeout } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { asInputError, type SeriesOptions, type TraceOptions } from '@cloudtick/scenario';
 import { readSeries, readTrace, type SeriesReading, type Trace } from '@cloudtick/workload';
@@ -7,6 +8,8 @@ import { sha256Of } from './hash.ts';
 
 /** From this size on, hashing a file takes longer than starting a thread to do it beside the run. */
 const WORTH_A_THREAD_BYTES = 16_000_000;
+/** At first the other core is busy compiling the simulation, which matters more. */
+const WARM_UP_MS = 400;
 
 /** Reads each input once, however many services or runs name it. What it returns must not be changed. */
 export class FileCache {
@@ -23,6 +26,7 @@ export class FileCache {
   sha256(file: string): Promise<string> {
     return this.once(['sha256', file], async () => {
       if ((await stat(file)).size < WORTH_A_THREAD_BYTES) return sha256Of(file);
+      await setTimeout(WARM_UP_MS);
       const [hash] = await once(
         new Worker(new URL('hash.worker.js', import.meta.url), { workerData: file }),
         'message',

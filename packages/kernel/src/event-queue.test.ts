@@ -5,8 +5,11 @@ import { State } from './state.ts';
 
 test('events come in the order of time and number, from near, far and while it is being emptied', () => {
   const delay = fc.oneof(fc.nat(3), fc.nat(5000), fc.nat(40_000_000), fc.nat(2_000_000_000));
-  const turn = fc.record({ delays: fc.array(delay), limit: delay });
-  const property = fc.property(fc.array(turn, { maxLength: 200, size: 'max' }), (turns) => {
+  const turn = fc.record({
+    delays: fc.oneof(fc.array(delay), fc.array(fc.integer({ min: 2000, max: 2003 }), { maxLength: 120, size: 'max' })),
+    limit: delay,
+  });
+  const property = fc.property(fc.array(turn, { maxLength: 40, size: 'max' }), (turns) => {
     const queue = new EventQueue(new State());
     const expected = [];
     let nowMs = 0;
@@ -21,7 +24,8 @@ test('events come in the order of time and number, from near, far and while it i
       const limitMs = nowMs + limit;
       nowMs = queue.nextMs(limitMs);
       expect(nowMs).toBe(Math.min(limitMs, expected[0]?.[0] ?? Infinity));
-      while (queue.isDue(nowMs)) expect([nowMs, queue.pop()]).toEqual(expected.shift());
+      for (let value = queue.popDue(nowMs); value >= 0; value = queue.popDue(nowMs))
+        expect([nowMs, value]).toEqual(expected.shift());
       expect(expected[0]?.[0] ?? Infinity).toBeGreaterThan(nowMs);
     }
   });

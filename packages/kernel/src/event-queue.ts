@@ -12,6 +12,11 @@ const VALUE = 1;
 const NEXT = 2;
 const LINK = 3;
 
+/** So many of a bucket's events are sorted by insertion, which for a few is quicker than the heap. */
+const FEW = 48;
+/** A sorted event is one number: its time within the bucket times this, plus its own number. */
+const TIME_PLACE = 4_294_967_296;
+
 /**
  * Events, each a whole time and a whole number, in the total order of (time, number).
  *
@@ -20,7 +25,7 @@ const LINK = 3;
  * cancelled: its owner recognises it as stale when it comes.
  */
 export class EventQueue {
-  /** Everything before `wheel.fromMs`. */
+  /** Whatever is before `wheel.fromMs` and not in `wheel.sorted`. */
   private readonly near: Heap;
   /** What lay beyond the wheel's reach when it was added. */
   private readonly far: Heap;
@@ -33,6 +38,9 @@ export class EventQueue {
       fromMs: 0,
       fromBucket: 0,
       size: 0,
+      /** Events of the open bucket, the first one last. */
+      sorted: new Float64Array(FEW),
+      sortedCount: 0,
       links: new Int32Array(0),
       linksUsed: 0,
       freeLink: NONE,
@@ -70,19 +78,24 @@ export class EventQueue {
    * the answer, so pass the time of the next other thing that may add events.
    */
   readonly nextMs = (limitMs: number): number => {
-    if (this.near.size === 0 && this.wheel.fromMs <= limitMs) this.openNextBucket(limitMs);
-    const firstMs = this.near.topKey;
-    return Math.min(firstMs, limitMs);
+    const { wheel, near } = this;
+    if (wheel.sortedCount + near.size === 0 && wheel.fromMs <= limitMs) this.openNextBucket(limitMs);
+    return Math.min(this.sortedMs, near.topKey, limitMs);
   };
 
-  /** Whether an event is due at the time that `nextMs` last gave. */
-  isDue(nowMs: number): boolean {
-    return this.near.topKey <= nowMs;
-  }
+  /** Removes an event that is due at the time that `nextMs` last gave, and returns its number; -1 if there is none. */
+  readonly popDue = (nowMs: number): number => {
+    const { wheel, near } = this;
+    if (this.sortedMs > nowMs) return near.topKey <= nowMs ? near.pop() : NONE;
+    const value = wheel.sorted[wheel.sortedCount - 1] | 0;
+    if (near.topKey <= nowMs && near.top < value) return near.pop();
+    wheel.sortedCount--;
+    return value;
+  };
 
-  /** Removes an event that is due, and returns its number. */
-  pop(): number {
-    return this.near.pop();
+  private get sortedMs(): number {
+    const { sorted, sortedCount, fromMs } = this.wheel;
+    return sortedCount === 0 ? Infinity : fromMs - BUCKET_MS + ((sorted[sortedCount - 1] / TIME_PLACE) | 0);
   }
 
   private readonly openNextBucket = (limitMs: number): void => {
@@ -95,15 +108,22 @@ export class EventQueue {
     wheel.fromMs += (skip + 1) * BUCKET_MS;
     wheel.fromBucket = (bucket + 1) & (BUCKETS - 1);
 
-    const { links } = wheel;
-    const startMs = wheel.fromMs - BUCKET_MS;
+    const { links, sorted } = wheel;
+    let count = 0;
     for (let link = wheel.head[bucket]; link !== NONE; wheel.size--) {
-      near.push(startMs + links[link], links[link + VALUE]);
+      if (count === FEW) near.push(wheel.fromMs - BUCKET_MS + links[link], links[link + VALUE]);
+      else {
+        const event = links[link] * TIME_PLACE + links[link + VALUE];
+        let at = count++;
+        for (; at > 0 && sorted[at - 1] < event; at--) sorted[at] = sorted[at - 1];
+        sorted[at] = event;
+      }
       const next = links[link + NEXT];
       links[link + NEXT] = wheel.freeLink;
       wheel.freeLink = link;
       link = next;
     }
+    wheel.sortedCount = count;
     wheel.head[bucket] = NONE;
     wheel.occupied[bucket >> 5] &= ~(1 << bucket);
     while (far.topKey < wheel.fromMs) near.push(far.topKey, far.pop());

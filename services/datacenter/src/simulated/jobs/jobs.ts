@@ -219,7 +219,7 @@ export class Jobs implements Tenant, Launcher, Timetable {
     const { completions, due } = this;
     const { byId } = this.world.requests;
     let count = 0;
-    while (completions.isDue(nowMs)) due[count++] = byId[completions.pop()];
+    for (let id = completions.popDue(nowMs); id >= 0; id = completions.popDue(nowMs)) due[count++] = byId[id];
     let kept = 0;
     for (let index = 0; index < count; index++) {
       const request = due[index];
