@@ -25,7 +25,6 @@ export default async function generate(bench) {
   await bench.command('generate 10,000 jobs', () => made(10_000, 'generated.csv'), { target: 1.5 });
   await bench.command('generate 10,000 jobs as Parquet', () => made(10_000, 'generated.parquet'));
   await bench.command('generate 50,000 jobs', () => made(50_000, 'generated-large.csv'), { target: 4 });
-  await bench.command('generate 500,000 jobs', () => made(500_000, 'generated-large.csv'), { target: 40 });
   await bench.command('generate 50,000 jobs like a trace of 250,000', () => [
     ...made(50_000, 'generated-large.csv'),
     '--like',

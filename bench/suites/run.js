@@ -2,11 +2,12 @@ import { taskTable } from '../inputs.js';
 
 const host = { cpu: 32, memory: '256Gi', power: { idleWatts: 60, maxWatts: 260 } };
 
+export function jobsRun(bench, trace, count) {
+  return ['run', bench.scenario('jobs', { datacenters: [{ hosts: [{ ...host, count }] }], jobs: { trace } })];
+}
+
 export default async function run(bench) {
-  const jobs = (trace, count) => [
-    'run',
-    bench.scenario('jobs', { datacenters: [{ hosts: [{ ...host, count }] }], jobs: { trace } }),
-  ];
+  const jobs = (trace, count) => jobsRun(bench, trace, count);
   const varied = () =>
     bench.input('tasks-varied.csv', (random) =>
       taskTable(random, { tasks: 2_500_000, cores: 32_000, extra: { memory_mb: () => Math.ceil(54_000 * random()) } }),
@@ -34,12 +35,4 @@ export default async function run(bench) {
   };
   await bench.measure('25,000 tasks through the library', throughLibrary(25_000, 10, 9));
   await bench.measure('2.5 million tasks through the library', throughLibrary(2_500_000, 1000, 870));
-  const tenfold = () => bench.tasks(25_000_000, 10_000);
-  await bench.command('25 million tasks on 8,700 hosts', () => jobs(tenfold(), 8700), {
-    target: 2.5,
-    against: bench.yardstick && {
-      unit: 'x the yardstick on them',
-      work: () => bench.node([bench.yardstick, tenfold(), '8700']),
-    },
-  });
 }

@@ -58,3 +58,10 @@ export function release<Node extends Room>(claim: Claim<Node>): void {
 export function partsOf<Node extends Room>(claim: Claim<Node>): Part<Node>[] {
   return claim.parts ?? [{ node: claim.node as Node, amounts: claim }];
 }
+
+/** Throws if the claim's node has been over-committed. */
+export function checkBooks({ node }: Claim<Room>): void {
+  if (node === undefined) return;
+  const { cpuMillis, memoryMib, gpuMillis, diskMib } = node.free;
+  if ((cpuMillis | memoryMib | gpuMillis | diskMib) < 0) throw new Error(`Node ${node.id} is over-committed.`);
+}

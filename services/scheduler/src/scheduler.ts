@@ -1,4 +1,4 @@
-import { readResources } from '@cloudtick/capacity';
+import { checkBooks, readResources } from '@cloudtick/capacity';
 import { unboxed } from '@cloudtick/kernel';
 import {
   type Actor,
@@ -86,7 +86,7 @@ export class Scheduler implements Actor {
     }
   };
 
-  /** Two loops, because the first lets the processor fetch all the long-untouched records at once. */
+  /** Separate loops, because the first two let the processor fetch all the long-untouched records and nodes at once. */
   private readonly leave = ({ count, id }: Ids): void => {
     const { requests, cluster, policy } = this;
     for (let row = 0; row < count; row++) {
@@ -94,6 +94,7 @@ export class Scheduler implements Actor {
       if (isTask(request)) policy.ended?.(request);
       else this.unplaced.delete(request);
     }
+    for (let row = 0; row < count; row++) checkBooks(requests[id[row]]);
     for (let row = 0; row < count; row++) cluster.release(requests[id[row]]);
   };
 }

@@ -1,4 +1,4 @@
-import { NEVER } from '@cloudtick/kernel';
+import { NEVER, unboxed } from '@cloudtick/kernel';
 import {
   type Actor,
   type ActorContext,
@@ -162,7 +162,7 @@ export class SimulatedDatacenter implements Actor {
     this.jobs.sample(clock.nowMs);
     this.site?.advanceTo(nowMs);
     meter.advanceTo(nowMs);
-    clock.nowMs = nowMs;
+    clock.nowMs = unboxed(nowMs);
   };
 
   private executeCommands(): void {

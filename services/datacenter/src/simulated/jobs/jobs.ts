@@ -1,4 +1,4 @@
-import { readResources, release } from '@cloudtick/capacity';
+import { checkBooks, readResources, release } from '@cloudtick/capacity';
 import { bucketsFor, EventQueue, Gauge, type State, unboxed } from '@cloudtick/kernel';
 import { hasTags, InstanceStatus, RequestKind, readTags, type TaskBatch, type Track } from '@cloudtick/protocol';
 import type { RunSpec } from '@cloudtick/scenario';
@@ -213,7 +213,7 @@ export class Jobs implements Tenant, Launcher, Timetable {
 
   /**
    * Puts the instances that end now into `due`. Their records have left the cache since they started,
-   * and a loop that only looks at them lets the processor fetch them all at once.
+   * and so have their nodes; a loop that only looks at them lets the processor fetch them all at once.
    */
   private readonly gatherDue = (nowMs: number): number => {
     const { completions, due } = this;
@@ -226,6 +226,7 @@ export class Jobs implements Tenant, Launcher, Timetable {
       // The event of an instance that was since stopped or moved is stale.
       if (request.endMs === nowMs && request.phase >= Phase.RUNNING) due[kept++] = request;
     }
+    for (let index = 0; index < kept; index++) checkBooks(due[index]);
     return kept;
   };
 

@@ -1,7 +1,7 @@
 import { fits, partOf, type Resources, type Room, resources } from '@cloudtick/capacity';
 import type { State } from '@cloudtick/kernel';
 import { NodeRole } from '@cloudtick/protocol';
-import { type Datacenter, hasMachines, LIMITS, powerCurve, workerGroups } from '@cloudtick/scenario';
+import { type Datacenter, hasMachines, LIMITS, workerGroups } from '@cloudtick/scenario';
 import type { Request } from '../requests.ts';
 
 /** A host or a VM. */
@@ -10,7 +10,6 @@ export interface Node extends Room {
   group: number;
   speed: number;
   capacity: Resources;
-  wattsPerMillicore: number;
 }
 
 export const NO_HOST = -1;
@@ -40,12 +39,10 @@ export class Machines {
       const nodes: Node[] = [];
       const role = datacenter.vms.length > 0 ? NodeRole.HYPERVISOR : NodeRole.WORKER;
       for (const [group, hosts] of datacenter.hosts.entries()) {
-        const { count, speed, cpu } = hosts;
-        const [idleWatts, maxWatts] = powerCurve(hosts);
-        const wattsPerMillicore = cpu > 0 ? (maxWatts - idleWatts) / cpu : 0;
+        const { count, speed } = hosts;
         const capacity = capacityOf(hosts);
         for (let host = 0; host < count; host++) {
-          nodes.push({ id: nodes.length, free: capacityOf(hosts), role, group, speed, capacity, wattsPerMillicore });
+          nodes.push({ id: nodes.length, free: capacityOf(hosts), role, group, speed, capacity });
         }
       }
       return nodes;
@@ -57,7 +54,7 @@ export class Machines {
     const { nodes } = this;
     const { cpuMillis, memoryMib, gpuMillis, diskMib } = capacity;
     const free = resources(cpuMillis, memoryMib, gpuMillis, diskMib);
-    nodes.push({ id: nodes.length, free, role: NodeRole.CLOSED, group, speed: 1, capacity, wattsPerMillicore: 0 });
+    nodes.push({ id: nodes.length, free, role: NodeRole.CLOSED, group, speed: 1, capacity });
     this.guests.push({ vm: -1, host: NO_HOST });
     return nodes[nodes.length - 1];
   }

@@ -12,6 +12,8 @@ export class Meter {
   protected readonly watts: Gauge;
   protected readonly idleWatts: number;
   protected readonly pricePerHour: number;
+  /** By host group. */
+  private readonly wattsPerMillicore: Float64Array;
 
   constructor(
     state: State,
@@ -29,6 +31,10 @@ export class Meter {
     this.busyCores = new Gauge(state.part('busy'), bucketsFor(datacenters));
     this.watts = new Gauge(state.part('watts'), bucketsFor(datacenters));
     this.idleWatts = this.sum((group) => powerCurve(group)[0]);
+    this.wattsPerMillicore = Float64Array.from(groups, (group) => {
+      const [idleWatts, maxWatts] = powerCurve(group);
+      return group.cpu > 0 ? (maxWatts - idleWatts) / group.cpu : 0;
+    });
     this.pricePerHour = this.sum((group) => group.pricePerHour ?? 0);
   }
 
@@ -41,7 +47,7 @@ export class Meter {
   load(node: Node | undefined, cpuMillis: number): void {
     const { reading } = this;
     reading.busyMillis += cpuMillis;
-    if (node !== undefined) reading.loadWatts += cpuMillis * node.wattsPerMillicore;
+    if (node !== undefined) reading.loadWatts += cpuMillis * (this.wattsPerMillicore[node.group] ?? 0);
   }
 
   /** Accounts for the time up to `nowMs`, before anything changes there. */
