@@ -79,6 +79,11 @@ export function seriesOptionsOf(reading: ReadingInput): SeriesOptions {
   return source.check(seriesOptions, source.data);
 }
 
+/** Puts the options in the scenario's `jobs` block. */
+export function withTraceOptions(source: ScenarioSource, reading: ReadingInput): ScenarioSource {
+  return flagged(source, 'jobs.', reading, 'jobs');
+}
+
 /** Reading options apply to the scenario's one data file. */
 function withReading(source: ScenarioSource, reading: ReadingInput): ScenarioSource {
   const [key] = Object.keys(reading);
@@ -91,7 +96,7 @@ function withReading(source: ScenarioSource, reading: ReadingInput): ScenarioSou
       `Use --set, as in --set services.0.demand.${key}=...`,
     );
   }
-  return hasJobs ? flagged(source, 'jobs.', reading, 'jobs') : flagged(source, 'services.0.demand.', reading, 'series');
+  return hasJobs ? withTraceOptions(source, reading) : flagged(source, 'services.0.demand.', reading, 'series');
 }
 
 function flagged(
@@ -108,7 +113,8 @@ function flagged(
   }, source);
 }
 
-function flagOf(key: string): string {
+/** The flag that sets an option. */
+export function flagOf(key: string): string {
   return (
     { labels: '--label', columns: '--map' }[key] ?? `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`
   );

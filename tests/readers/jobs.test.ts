@@ -196,3 +196,18 @@ test.each([
 ])('%s is refused with its place', async (_, content, message) => {
   await expect(read(content)).rejects.toThrow(message);
 });
+
+test("the unit of a spreadsheet's dates leaves a run time in the unit of its heading", async () => {
+  const table = 'Queued,Wall time (min)\n45688.5,3\n45688.75,4\n';
+  expect(await read(table, { columns: { submit: 1, runtime: 2 }, timeUnit: 'd' })).toMatchObject({
+    submitMs: [0, 6 * 3_600_000],
+    runtimeMs: [180_000, 240_000],
+  });
+});
+
+test('a mapping outranks what a heading suggests', async () => {
+  const table = 'Queued,Took,Cores,Instances\n0,10,500,4\n5,10,250,2\n';
+  const times = { submit: 1, runtime: 2 };
+  expect((await read(table, { columns: { ...times, millicores: 'Cores' } })).cpuMillis).toEqual([500, 250]);
+  expect((await read(table, { columns: { ...times, cores: 'Instances' } })).coreSeconds).toBe(60);
+});

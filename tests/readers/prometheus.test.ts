@@ -70,3 +70,9 @@ test('a refusal is explained, a redirect is not followed, and a confined scenari
   );
   expect(asked).toHaveLength(2);
 });
+
+test('a password may hold a bare percent sign', async () => {
+  const { url, asked } = await serve();
+  await queryRange({ url: url.replace('//', '//ann:a%40b100%@'), query: 'load', fromMs: 0, toMs: 0, stepMs: 60_000 });
+  expect(asked[0].login).toBe(`Basic ${btoa('ann:a@b100%')}`);
+});

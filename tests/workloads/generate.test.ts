@@ -128,3 +128,12 @@ test('the command repeats itself for a seed, replaces only its own exports, and 
   expect(readdirSync(folder).sort()).toEqual(['mine.csv', 'report', 'w.csv']);
   expect(readFileSync(join(folder, 'mine.csv'), 'utf8')).toBe('a,b\n1,2\n');
 });
+
+test("a file that a flag names is found from the working folder, not from the scenario's", async () => {
+  const folder = scratch({
+    'study/s.json': { jobs: { trace: 'jobs.csv' } },
+    'study/jobs.csv': 'id,submit_s,runtime_s,cores\n0,0,10,1\n',
+    'nodes.csv': 'sn,cpu_milli,memory_mib,gpu\na,8000,1024,0\n',
+  });
+  expect((await cloudtickJson(['generate', 'study/s.json', '--nodes', 'nodes.csv'], folder)).rows).toBe(1);
+});

@@ -61,18 +61,17 @@ export function addGenerate(program: Command): void {
 async function generate(file: string | undefined, flags: GenerateFlags): Promise<void> {
   const { ScenarioSource } = await import('@cloudtick/scenario');
   const { checkFolder, renderText } = await import('@cloudtick/results');
+  const { flagOf, withTraceOptions } = await import('@cloudtick/engine');
   const { generateFile, writeReport } = await import('@cloudtick/engine/workloads');
   let source = file ? await ScenarioSource.read(file) : new ScenarioSource({}, 'generate');
   if (!source.has(['jobs', 'trace']) && !source.has(['jobs', 'generate']))
     source = source.with('jobs.generate', {}, source.name);
   const given = { ...flags, like: flags.like && resolve(flags.like) };
-  const flagOf = (name: string) => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
   for (const [name, key] of Object.entries(KEYS)) {
     const value = given[name as keyof typeof KEYS];
     if (value !== undefined) source = source.with(key, value, flagOf(name));
   }
-  for (const [name, value] of Object.entries(await readingFrom(flags)))
-    source = source.with(`jobs.${name}`, value, flagOf(name));
+  source = withTraceOptions(source, await readingFrom(flags));
   if (flags.report) await checkFolder(flags.report);
   const bar = progressBar();
   const made = await generateFile(source.withSettings(flags.set ?? []), {

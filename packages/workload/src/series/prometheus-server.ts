@@ -1,3 +1,4 @@
+import querystring from 'node:querystring';
 import { DAY_MS, InputError, joinRows, MINUTE_MS, RunError, SECOND_MS } from '@cloudtick/kernel';
 import { LIMITS, type SeriesOptions } from '@cloudtick/scenario';
 import { windowOf } from '../window.ts';
@@ -72,7 +73,8 @@ async function askPage(
 ): Promise<unknown> {
   const place = serverName(url);
   const { username, password, search } = new URL(url);
-  const login = Buffer.from(`${decodeURIComponent(username)}:${decodeURIComponent(password)}`).toString('base64');
+  // Unlike decodeURIComponent, this takes a bare % in a password as it stands.
+  const login = Buffer.from(querystring.unescape(`${username}:${password}`)).toString('base64');
   const [start, end, step] = [startMs, endMs, stepMs].map((ms) => String(ms / SECOND_MS));
   const pieces: Uint8Array[] = [];
   let response: Response;

@@ -125,10 +125,11 @@ export class Table {
     return { kind: 'number', column: this.find(columns) };
   }
 
-  /** A length of time, in ms. */
+  /** A length of time, in ms. Its heading's unit outranks `timeUnit`, which may be meant for the dates beside it. */
   span(...columns: ColumnRef[]): NumberField {
     const column = this.find(columns);
-    return { kind: 'span', column, factor: TIME_UNITS_MS[this.options.timeUnit ?? this.namedUnit(column)] };
+    const unit = unitInName(this.names[column] ?? '') ?? this.options.timeUnit ?? this.namedUnit(column);
+    return { kind: 'span', column, factor: TIME_UNITS_MS[unit] };
   }
 
   /** An instant in ms: since 1970 for a date or a Unix time, and otherwise on the file's own clock. */

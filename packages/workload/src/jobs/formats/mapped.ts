@@ -80,11 +80,16 @@ export const mapped: TraceFormat = {
 function columnsOf({ table, options, file }: Reading): Record<string, number> {
   const nativeName = (key: string) => (['submit', 'runtime', 'estimate'].includes(key) ? `${key}_s` : key);
   const at = Object.fromEntries(KEYS.map((key) => [key, table.names.indexOf(nativeName(key))]));
-  for (const [given, heading] of Object.entries(options.columns ?? {})) {
-    const key = given.replace(/_s$/, '').replace('job_type', 'type');
+  const given: Record<string, number> = {};
+  for (const [written, heading] of Object.entries(options.columns ?? {})) {
+    const key = written.replace(/_s$/, '').replace('job_type', 'type');
     if (!KEYS.includes(key))
-      throw new InputError(file.path, `"${given}" is not a column that can be mapped`, suggest(key, KEYS));
-    at[key] = table.choose(heading);
+      throw new InputError(file.path, `"${written}" is not a column that can be mapped`, suggest(key, KEYS));
+    given[key] = table.choose(heading);
   }
-  return at;
+  // What the user mapped outranks what a heading suggests.
+  if ('millicores' in given) at.cores = -1;
+  if ('memory_gb' in given) at.memory_mb = -1;
+  if (Object.values(given).includes(at.instances)) at.instances = -1;
+  return { ...at, ...given };
 }
