@@ -86,3 +86,8 @@ test('a task that uses none of its cores is idle, not finished', async () => {
   expect(times).toEqual([[0, 100]]);
   expect(site.energyKwh).toBeCloseTo(kwh(100 * 100), 9);
 });
+
+test('hosts with a price are paid for beside hosts without one', async () => {
+  const { summary } = await runJobs({ hosts: [{ cpu: 1 }, { cpu: 1, pricePerHour: 2 }] }, ['0,3600,1']);
+  expect(summary.cost).toBe(2);
+});

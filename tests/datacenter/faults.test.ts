@@ -42,6 +42,13 @@ test('a task that can never outlast its host fails after its restarts, so the ru
   expect(summary.jobs).toMatchObject({ failed: 1, evictions: 4, reasons: { 'lost its machine too often': 1 } });
 });
 
+test('losing the host while the container starts counts as a restart too', async () => {
+  const hosts = [{ cpu: 1, failures: { every: '1m', repair: '1m' } }];
+  const scenario = { duration: '1d', jobs: { restarts: 3, startup: '1h' } };
+  const { summary } = await runJobs({ hosts }, ['0,10,1', '40000,10,1'], scenario);
+  expect(summary.jobs).toMatchObject({ failed: 2, evictions: 8, reasons: { 'lost its machine too often': 2 } });
+});
+
 test('a failed host takes its VMs with it, and they start again elsewhere', async () => {
   const hosts = [{ cpu: 4, failures: { every: '10m', repair: '3000d' } }, { cpu: 4 }];
   const { rows } = await runJobs({ hosts, vms: [{ cpu: 4, startup: '100s' }] }, ['0,36000,4']);

@@ -98,6 +98,10 @@ export function drawArrivals(
   random: Random,
 ): Float64Array {
   const { expectedBy, timeOf } = clockOf(rates, (cycleMs ?? windowMs) / rates.length);
+  // A short window may lie wholly in hours when a trace had no arrivals.
+  if (cycleMs && expectedBy(windowMs) === 0) {
+    return drawArrivals({ rates: [1], gaps }, { count, windowMs, resolutionMs }, random);
+  }
   const nextGap = gaps(random);
   const positions = new Float64Array(count);
   let position = 0;

@@ -40,3 +40,9 @@ test.each([1, 2, 30])('a trace of %i jobs that all came at once is enough', (cou
   expect(tasks.count).toBe(100);
   expect([...tasks.submitMs, ...tasks.runtimeMs].every((ms) => ms >= 0 && Number.isInteger(ms))).toBe(true);
 });
+
+test('jobs spread over a window that ends before the working day of the trace begins', () => {
+  const { submitMs } = generateLike(officeTrace(6000), generate.parse({ jobs: 50, window: '5h' }), 1).tasks;
+  expect(submitMs.at(-1)).toBeLessThan(5 * HOUR_MS);
+  expect(new Set(submitMs).size).toBeGreaterThan(40);
+});

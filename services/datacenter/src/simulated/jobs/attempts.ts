@@ -13,6 +13,9 @@ import { profileOf, traitsOf } from './traits.ts';
 
 /** An instance's present try at running. Work is in ms on a node of speed 1. */
 export interface Attempt {
+  /** The instance that it is of, as request ids are used again. */
+  owner: number;
+  instance: number;
   /** From 1. A move goes on with the same attempt. */
   number: number;
   failures: number;
@@ -73,8 +76,12 @@ export class Attempts {
     const { id, owner, instance, runtimeMs } = request;
     while (attempts.length <= id) attempts.push(blankAttempt());
     const attempt = attempts[id];
+    // An instance can lose its machine before it has begun, and that restart counts too.
+    if (attempt.owner !== owner || attempt.instance !== instance) attempt.restarts = 0;
+    attempt.owner = owner;
+    attempt.instance = instance;
     if (request.firstStartMs === NOT_YET) {
-      attempt.number = attempt.failures = attempt.restarts = 0;
+      attempt.number = attempt.failures = 0;
       attempt.usageOffset = MOST_USAGE_OFFSET * (2 * drawAt(this.usageKey, owner, instance) - 1);
     }
     // The draw goes by the failures so far, so that every policy meets the same ones however it preempts.
@@ -190,6 +197,8 @@ export class Attempts {
 
 function blankAttempt(): Attempt {
   return {
+    owner: -1,
+    instance: 0,
     number: 0,
     failures: 0,
     restarts: 0,

@@ -73,9 +73,10 @@ export class Meter {
     const { reading } = this;
     const wattMs = this.idleWatts * endMs + reading.loadWattMs;
     const capacityMillisMs = this.sum(({ cpu }) => cpu) * endMs;
+    const isPriced = this.groups.some(({ pricePerHour }) => pricePerHour !== undefined);
     return {
       energyKwh: this.allHave('power') ? tidy(wattMs / HOUR_MS / 1000) : undefined,
-      hostCost: this.allHave('pricePerHour') ? tidy(this.costAt(endMs)) : undefined,
+      hostCost: isPriced ? tidy(this.costAt(endMs)) : undefined,
       cpuUtilisation: capacityMillisMs > 0 ? reading.busyMillisMs / capacityMillisMs : undefined,
     };
   }
