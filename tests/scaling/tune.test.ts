@@ -1,7 +1,11 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { tune } from '@cloudtick/engine/tune';
 import { expect, test } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
-import { seriesTable } from '../support/scratch.ts';
+import { cloudtickJson } from '../support/cli.ts';
+import { driftingPrometheus } from '../support/drifting-prometheus.ts';
+import { scratch, seriesTable } from '../support/scratch.ts';
 import { sourceOf, summaryOf } from '../support/simulate.ts';
 import { cpuMetric, deployment, hpa } from './kubernetes.ts';
 import { times } from './service.ts';
@@ -99,4 +103,14 @@ test('what cannot be tuned is refused', async () => {
   await expect(tuned({ scaler: { policy: 'static' } }, WAVE)).rejects.toThrow(/no settings that can be searched/);
   await expect(tuned({}, WAVE, { maxOverload: 1 })).rejects.toThrow(/write 1% as 0.01/);
   await expect(tuned({}, WAVE, { service: 'wbe' })).rejects.toThrow(/Did you mean "web"/);
+});
+
+test('all trials share one answer from Prometheus, which is saved', async () => {
+  const { demand, questions } = await driftingPrometheus();
+  const folder = scratch({ 'web.yaml': { services: [{ name: 'web', demand, replica: { startup: '2m' } }] } });
+  const summary = await cloudtickJson(['tune', 'web.yaml', '--trials', '4', '--out', 'out'], folder);
+  expect(questions()).toBe(1);
+  const saved = readFileSync(join(folder, 'out', summary.inputs[0].path), 'utf8');
+  const again = await tuned({ demand: { series: 'saved.json' } }, [], { trials: 4 }, { 'saved.json': saved });
+  expect(again.summary.later).toEqual(summary.later);
 });

@@ -1,13 +1,12 @@
-import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { runScenario } from '@cloudtick/engine';
 import { compare, estimate, withRunner } from '@cloudtick/engine/experiments';
 import { renderText } from '@cloudtick/results';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { randomSource, taskTable, trafficTable } from '../../bench/inputs.js';
 import { cloudtick, cloudtickJson } from '../support/cli.ts';
+import { driftingPrometheus } from '../support/drifting-prometheus.ts';
 import { scratch } from '../support/scratch.ts';
 import { sourceOf } from '../support/simulate.ts';
 
@@ -86,22 +85,10 @@ test('threads change no figure', async () => {
 });
 
 test('all runs share one answer from Prometheus', async () => {
-  let questions = 0;
-  const server = createServer((_, response) => {
-    const nowSeconds = Math.floor(Date.now() / 60_000) * 60;
-    const values = Array.from({ length: 50 }, (_, at) => [nowSeconds - 60 * (50 - at), String(100 + at + questions)]);
-    questions++;
-    response.setHeader('content-type', 'application/json');
-    response.end(
-      JSON.stringify({ status: 'success', data: { resultType: 'matrix', result: [{ metric: {}, values }] } }),
-    );
-  }).listen(0, '127.0.0.1');
-  onTestFinished(() => void server.close());
-  await once(server, 'listening');
-  const demand = { prometheus: `http://127.0.0.1:${server.address().port}`, query: 'traffic', last: '1h', step: '1m' };
+  const { demand, questions } = await driftingPrometheus();
   const options = { scalers: ['static', 'threshold'], seeds: 2, threads: 2, inBackground: true };
   const { summary } = await compared({ services: [{ demand }] }, options);
-  expect([questions, summary.inputs.length, summary.isRandom]).toEqual([1, 1, false]);
+  expect([questions(), summary.inputs.length, summary.isRandom]).toEqual([1, 1, false]);
 });
 
 test('a manifest is compared with prediction and the bound, on a chart of cost against overload', async () => {

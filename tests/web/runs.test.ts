@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { cloudtickJson } from '../support/cli.ts';
+import { driftingPrometheus } from '../support/drifting-prometheus.ts';
 import { jobTable, scratch, seriesTable } from '../support/scratch.ts';
 import { startUi } from '../support/ui.ts';
 
@@ -19,8 +20,8 @@ const SMALL = {
 /** Tens of millions of ticks, so that it is still running whenever a test looks. */
 const ENDLESS = { name: 'endless', text: `tick: 200ms\n${service('year.csv')}` };
 
-async function serve(workspace) {
-  const ui = await startUi(workspace);
+async function serve(workspace, args = []) {
+  const ui = await startUi(workspace, args);
   onTestFinished(() => ui.stop());
   return ui;
 }
@@ -89,4 +90,14 @@ test('a run shows live charts, stands still while paused, and can be cancelled',
     key: 'services.0.replica.capacty',
     mend: 'Did you mean "capacity"?',
   });
+});
+
+test('a run that queried Prometheus shows its tasks from the answer that it saved', async () => {
+  const { demand, questions } = await driftingPrometheus();
+  const ui = await serve(scratch(FILES), ['--allow-host', new URL(demand.prometheus).host]);
+  const text = JSON.stringify({ jobs: { trace: 'jobs.csv' }, services: [{ demand }] });
+  const { id } = await ui.perform({ kind: 'run', draft: { name: 'queried', text } });
+  const { message, sections } = await ui.get(`results/${id}/view?tab=scheduling`);
+  expect(message).toBeUndefined();
+  expect([sections[0].charts[0].bars.length, questions()]).toEqual([3, 1]);
 });

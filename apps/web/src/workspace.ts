@@ -23,8 +23,9 @@ export class Workspace {
     private readonly hosts: string[],
   ) {}
 
-  source({ name, text }: Draft): ScenarioSource {
-    const source = ScenarioSource.parse(text, `${name}.yaml`, this.folder);
+  /** Its paths start from `folder`. */
+  source({ name, text }: Draft, folder = this.folder): ScenarioSource {
+    const source = ScenarioSource.parse(text, `${name}.yaml`, folder);
     return source.confinedTo({ folders: [this.folder, EXAMPLES], hosts: this.hosts });
   }
 

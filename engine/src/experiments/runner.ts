@@ -42,7 +42,7 @@ export async function withRunner<T>(options: RunnerOptions, use: (runner: Runner
 }
 
 /** Throws the first fault in any of the scenarios, so that no run is wasted. */
-export async function checkVariants(
+async function checkVariants(
   sources: readonly ScenarioSource[],
   { catalog, cache = new FileCache(), signal }: Pick<RunnerOptions, 'catalog' | 'cache' | 'signal'>,
 ): Promise<void> {

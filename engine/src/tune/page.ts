@@ -6,9 +6,9 @@ import {
   formatShare,
   type Page,
   type RunResult,
-  runPage,
   type Section,
 } from '@cloudtick/results';
+import { serviceCharts } from '@cloudtick/results/charts';
 import type { Tried, Tuning } from './tuning.ts';
 
 const ROWS = [
@@ -42,7 +42,7 @@ function settingsSection({ settings, present }: Tuning): Section {
     : { title: 'What to set', notes: ['Nothing that was tried beats the present settings.'] };
 }
 
-function laterSection({ later, service }: Tuning, results: Record<string, RunResult>): Section {
+function laterSection({ later }: Tuning, results: Record<string, RunResult>): Section {
   const { cost, latency, replicaHours } = later.present;
   const rows = ROWS.flatMap(([key, label]) => {
     const figures = later[key];
@@ -69,14 +69,10 @@ function laterSection({ later, service }: Tuning, results: Record<string, RunRes
     ...(cost === null ? [] : ['Cost']),
     ...(latency ? ['p99 latency'] : []),
   ];
-  const charts = ROWS.slice(0, 2).flatMap(([key, label]) => {
-    const { summary } = results[key];
-    const services = summary.services.filter(({ name }) => name === service);
-    const [load] = runPage({ ...results[key], summary: { ...summary, services } }).sections.flatMap(
-      ({ charts = [] }) => charts,
-    );
-    return load ? [{ ...load, title: `${label}: demand and ready capacity` }] : [];
-  });
+  const charts = ROWS.slice(0, 2).map(([key, label]) => ({
+    ...serviceCharts(results[key], later.present)[0],
+    title: `${label}: demand and ready capacity`,
+  }));
   return { title: 'On the later part, which the search did not see', table: { head, rows }, charts };
 }
 

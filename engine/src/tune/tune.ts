@@ -104,6 +104,7 @@ export async function tune(scenario: ScenarioSource, options: TuneOptions = {}):
       [SUMMARY_FILE]: `${JSON.stringify(summary, null, 2)}\n`,
       [REPORT_FILE]: await renderHtml(page),
       ...(manifest && { [MANIFEST_FILE]: manifest }),
+      ...later.tuned.attachments,
     });
   }
   return { summary, page, manifest };

@@ -44,8 +44,9 @@ export const readRun = forLastFolder(async (folder, workspace: Workspace) => {
 });
 
 /** Runs do not record each instance, which would slow them all. A run repeats exactly, so this does it again with them. */
-const replay = forLastFolder(async (_, { summary, scenario }: RunResult, { workspace, catalog }: TaskContext) => {
-  const source = workspace.source({ name: summary.name, text: JSON.stringify(scenario) });
+const replay = forLastFolder(async (folder, { summary, scenario }: RunResult, { workspace, catalog }: TaskContext) => {
+  // What the run fetched lies in its folder.
+  const source = workspace.source({ name: summary.name, text: JSON.stringify(scenario) }, folder);
   const { run, outcome } = await simulateInstances(source, { catalog });
   if ((await run.resultOf(outcome)).summary.digest === summary.digest) return { run, outcome };
   const problem = 'its input files or Cloudtick itself have changed since it ran, so its tasks cannot be shown';
