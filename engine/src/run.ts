@@ -1,7 +1,6 @@
-import { parse } from 'node:path';
 import type { Outcome, Stepped } from '@cloudtick/protocol';
 import { checkFolder, RUN_FILES, type RunResult, writeRunFolder } from '@cloudtick/results';
-import type { ScenarioSource } from '@cloudtick/scenario';
+import { type ScenarioSource, stemOf } from '@cloudtick/scenario';
 import type { Logger } from '@cloudtick/telemetry';
 import { OutOfOrder, type TableFormat } from '@cloudtick/workload';
 import { type CheckpointOptions, Keeper } from './checkpoints/keeper.ts';
@@ -56,7 +55,7 @@ async function attempt(
   };
   if (nats) {
     const { runOnCluster } = await import('./cluster/client.ts');
-    return runOnCluster(run, nats, { name: parse(source.name).name, keeper, onProgress, signal, logger }, finish);
+    return runOnCluster(run, nats, { name: stemOf(source.name), keeper, onProgress, signal, logger }, finish);
   }
   const progressOf = progressMeter(run.setup.spec, lastInputMs(run));
   const atRest = onProgress && ((stepped: Stepped) => onProgress(progressOf(stepped)));

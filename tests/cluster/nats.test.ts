@@ -65,6 +65,27 @@ test("a worker gives a sweep this machine's results", async () => {
   expect((await sweep(source, { ...options, nats })).summary).toEqual((await sweep(source, options)).summary);
 });
 
+test('a sweep that was cancelled goes on from its finished runs', async () => {
+  const scenario = { ...sharded.scenario, tick: '1m' };
+  const source = sourceOf(scenario, sharded.files);
+  const options = { seeds: 8, threads: 1 };
+  const out = scratch();
+  const cancel = async () => api.cancel({ id: (await api.list()).runs[0].id });
+  let cancelled;
+  const onProgress = () => {
+    cancelled ??= cancel();
+  };
+  await expect(sweep(source, { ...options, nats, out, onProgress })).rejects.toThrow('was cancelled');
+  const { id } = (await cancelled).run;
+  const folder = scratch({ ...sharded.files, 'scenario.json': scenario });
+  const { runs } = await cloudtickJson(
+    ['sweep', 'scenario.json', '--seeds', '8', '--nats', nats, '--out', out],
+    folder,
+  );
+  expect(runs).toEqual((await sweep(source, options)).summary.runs);
+  expect((await api.list()).runs[0]).toMatchObject({ id, state: RunState.CANCELLED });
+});
+
 test('an absent service is named, and nothing is written', async () => {
   const bare = await startNats();
   onTestFinished(() => bare.stop());

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { runScenario } from '@cloudtick/engine';
 import { parseAxis, sweep } from '@cloudtick/engine/sweep';
 import { expect, test } from 'vitest';
-import { cloudtick } from '../support/cli.ts';
+import { cloudtick, cloudtickJson } from '../support/cli.ts';
 import { shardedScenario } from '../support/cluster.ts';
+import { scriptedPrometheus } from '../support/live.ts';
 import { scratch } from '../support/scratch.ts';
 import { sourceOf } from '../support/simulate.ts';
 
@@ -73,4 +74,14 @@ test('an interrupted sweep goes on without repeating a finished run', async () =
     expect.stringMatching(/^tick,seed,cost,/),
     expect.stringMatching(/^3h,2,/),
   ]);
+});
+
+test('what Prometheus answered is saved with the sweep, and gives a row again', async () => {
+  const { url } = await scriptedPrometheus(0, (at) => 100 + (at % 420));
+  const scaler = { policy: 'threshold' };
+  const out = scratch({ 's.json': { services: [{ demand: { prometheus: url, query: 'load', last: '1h' }, scaler }] } });
+  const summary = await cloudtickJson(['sweep', 's.json', '--vary', 'tick=1m,2m', '--threads', '1', '--out', '.'], out);
+  const demand = { series: join(out, summary.inputs[0].path) };
+  const again = await runScenario(sourceOf({ tick: '2m', services: [{ demand, scaler }] }));
+  expect(again.summary.digest).toBe(summary.runs[1].digest);
 });

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { RunState } from '@cloudtick/protocol/control';
 import { status } from '@grpc/grpc-js';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -5,6 +6,7 @@ import { randomSource, taskTable } from '../../bench/inputs.js';
 import { HealthDefinition } from '../../engine/src/cluster/api/index.ts';
 import { cloudtickJson } from '../support/cli.ts';
 import { fetchSummary, grpcClient, SERVICES, shardedScenario, startCluster, submission } from '../support/cluster.ts';
+import { scriptedPrometheus } from '../support/live.ts';
 import { scratch } from '../support/scratch.ts';
 
 const token = 'a token for this test';
@@ -16,7 +18,7 @@ let api;
 beforeAll(async () => {
   cluster = await startCluster({ env: { CLOUDTICK_TOKEN: token } });
   [coordinator] = await Promise.all([
-    cluster.add('coordinator', '--grpc-port', '0', '--metrics-port', '0'),
+    cluster.add('coordinator', '--grpc-port', '0', '--metrics-port', '0', '--allow-host', '127.0.0.1'),
     cluster.addAll(SERVICES.slice(1)),
   ]);
   api = grpcClient(coordinator.grpcPort, { token });
@@ -42,6 +44,16 @@ describe('the control API', () => {
     expect(await fetchSummary(api, id)).toMatchObject({ digest, jobs, services });
     expect((await api.fetchResults({ id })).map(({ file }) => file)).toContain('report.html');
     await expect(api.cancel({ id })).rejects.toMatchObject({ code: status.FAILED_PRECONDITION });
+  });
+
+  test('the results hold what Prometheus answered', async () => {
+    const { url } = await scriptedPrometheus(0, () => 123);
+    const services = [{ demand: { prometheus: url, query: 'load', last: '1h' }, scaler: { policy: 'threshold' } }];
+    const { id } = (await api.submit(submission({ 'scenario.json': { services } }))).run;
+    await api.watch({ id });
+    const [{ path, sha256 }] = (await fetchSummary(api, id)).inputs;
+    const [{ bytes }] = await api.fetchResults({ id, files: [path] });
+    expect(createHash('sha256').update(bytes).digest('hex')).toBe(sha256);
   });
 
   test('a cancelled run stays in the list', async () => {

@@ -175,24 +175,27 @@ test('a run whose audit log cannot be written stops without acting', async () =>
   expect([fleet.sizes, fleet.holder]).toEqual([[], '']);
 });
 
-test.each(['a password', 'a token'])('%s reaches its server and no file, even when it is echoed', async (kind) => {
-  const secret = 'hunter2-s3cret';
+test.each([
+  ['a password', 'hunter2-s3cret'],
+  ['a password with a % and an accent', '100%-s3crét'],
+  ['a token', 'hunter2-s3cret'],
+])('%s reaches its server and no file, even when it is echoed', async (kind, secret) => {
   const { fleet, prometheus, start } = await world(5, 50);
   const demand =
     kind === 'a token' ? { tokenFile: 'token' } : { prometheus: prometheus.url.replace('//', `//ops:${secret}@`) };
-  const run = start({ demand, provider: { tokenFile: 'token' }, files: { token: `${secret}\n` } });
+  const run = start({ demand, provider: { tokenFile: 'token' }, files: { token: 'hunter2-s3cret\n' } });
   await run.ticks(1);
   prometheus.reply = ({ headers }) => ({ status: 401, body: { error: `bad ${headers.authorization} (${secret})` } });
   fleet.fault = (_, { metadata }) => ({
     code: status.UNAUTHENTICATED,
     details: `bad ${metadata.get('authorization')}`,
   });
-  await run.entry({ subject: 'demand', note: /401: bad \w+ \[secret\]/ });
+  await run.entry({ subject: 'demand', note: /401: bad \w+ \[secret\] \(\[secret\]\)/ });
   await run.entry({ subject: 'target', note: /bad Bearer \[secret\]/ });
   await run.stop();
-  const basic = btoa(`ops:${secret}`);
+  const basic = Buffer.from(`ops:${secret}`).toString('base64');
   expect([...prometheus.authorizations]).toEqual([kind === 'a token' ? `Bearer ${secret}` : `Basic ${basic}`]);
-  expect(everythingIn(run.out)).not.toMatch(new RegExp(`${secret}|${basic}`));
+  expect(everythingIn(run.out)).not.toMatch(new RegExp(`s3cr|${basic}`));
 });
 
 describe('a restart', () => {

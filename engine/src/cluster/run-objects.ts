@@ -31,7 +31,8 @@ export async function putInputs(
   for (const [shard, batches] of run.jobs.batches().entries()) {
     lastMs = Math.max(lastMs, await putWorkload(store, id, shard, batches, signal));
   }
-  await store.put(objects.description(id), Buffer.from(JSON.stringify({ spec, ...(await run.describe()) })));
+  const description = { spec, attachments: run.attachments, ...(await run.describe()) };
+  await store.put(objects.description(id), Buffer.from(JSON.stringify(description)));
   return spec.scenario.duration ?? lastMs;
 }
 
@@ -77,8 +78,8 @@ export async function getOutcome(store: ObjectStore, { id, epoch }: RunRecord): 
 }
 
 export async function getResult(store: ObjectStore, record: RunRecord): Promise<RunResult> {
-  const { spec, scenario, provenance } = JSON.parse(
+  const { spec, attachments, scenario, provenance } = JSON.parse(
     Buffer.from(await store.get(objects.description(record.id))).toString(),
   );
-  return assembleResult(await getOutcome(store, record), spec, scenario, provenance);
+  return { ...assembleResult(await getOutcome(store, record), spec, scenario, provenance), attachments };
 }

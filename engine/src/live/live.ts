@@ -1,4 +1,4 @@
-import { join, parse } from 'node:path';
+import { join } from 'node:path';
 import { NEVER } from '@cloudtick/kernel';
 import type { Reading } from '@cloudtick/protocol/provider';
 import {
@@ -10,7 +10,7 @@ import {
   SUMMARY_FILE,
   writeFolder,
 } from '@cloudtick/results';
-import type { ScenarioSource } from '@cloudtick/scenario';
+import { type ScenarioSource, stemOf } from '@cloudtick/scenario';
 import type { Listening } from '@cloudtick/telemetry/probes';
 import { builtIns, type Catalog } from '../catalog.ts';
 import { PRODUCT_VERSION } from '../version.ts';
@@ -97,7 +97,7 @@ export async function runLive(source: ScenarioSource, options: LiveOptions): Pro
       ),
     );
 
-    const { name } = parse(source.name);
+    const name = stemOf(source.name);
     const services = tallies.map((tally) => tally.summary());
     const summary = {
       formatVersion: FORMAT_VERSION,

@@ -24,6 +24,8 @@ export interface PreparedRun {
   catalog: Catalog;
   setup: RunSetup;
   jobs: PreparedJobs;
+  /** Fetched inputs by file name. */
+  attachments: Record<string, string>;
   /** All that a result depends on besides its outcome. What readers counted is final only once the jobs are read. */
   describe(): Promise<{ scenario: RunResult['scenario']; provenance: Provenance }>;
   resultOf(outcome: Outcome): Promise<RunResult>;
@@ -64,6 +66,7 @@ export async function prepareRun(source: ScenarioSource, options: PrepareOptions
     catalog,
     setup: { spec, series, files },
     jobs,
+    attachments: preparation.attachments,
     describe,
     async resultOf(outcome) {
       const { scenario: resolved, provenance } = await describe();

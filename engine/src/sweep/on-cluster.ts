@@ -4,6 +4,7 @@ import { RunState } from '@cloudtick/protocol/control';
 import { WorkQueue } from '@cloudtick/transport/nats';
 import { type Cluster, forget, openCluster } from '../cluster/connection.ts';
 import { BRIEF_PATIENCE_MS, findProcesses } from '../cluster/offers.ts';
+import { type Change, hasEnded } from '../cluster/records.ts';
 import { unlessAborted } from '../cluster/unless-aborted.ts';
 import { PRODUCT_VERSION } from '../version.ts';
 import type { Grid } from './grid.ts';
@@ -39,7 +40,7 @@ export async function sweepOnCluster(url: string, sweep: ClusterSweep): Promise<
     } catch (cause) {
       // Workers finish the runs in hand, and pass over the rest.
       bus.patienceMs = BRIEF_PATIENCE_MS;
-      await records.change(id, () => ({ state: RunState.STOPPED })).catch(() => {});
+      await records.change(id, unlessEnded(RunState.STOPPED)).catch(() => {});
       throw cause;
     }
     await forget(cluster, id);
@@ -48,8 +49,13 @@ export async function sweepOnCluster(url: string, sweep: ClusterSweep): Promise<
   }
 }
 
+/** A cancelled sweep has lost its plan and files, so it stays cancelled, and going on starts a new one. */
+function unlessEnded(state: RunState): Change {
+  return (now) => (hasEnded(now) ? undefined : { state });
+}
+
 async function startOrResume({ records, store }: Cluster, { name, grid, files, plugins, journal }: ClusterSweep) {
-  const running = () => ({ state: RunState.RUNNING });
+  const running = unlessEnded(RunState.RUNNING);
   if (await records.change(journal.clusterSweep, running)) return journal.clusterSweep;
   const { id } = await records.create({ kind: RecordKind.SWEEP, name, plugins });
   await putPlan(store, id, grid, files);

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { parse } from 'node:path';
 import { RunError } from '@cloudtick/kernel';
 import {
   checkFolder,
@@ -11,7 +10,7 @@ import {
   SUMMARY_FILE,
   writeFolder,
 } from '@cloudtick/results';
-import type { ScenarioSource } from '@cloudtick/scenario';
+import { type ScenarioSource, stemOf } from '@cloudtick/scenario';
 import { builtIns } from '../catalog.ts';
 import { unfinishedFolders } from '../checkpoints/unfinished.ts';
 import { pluginsOf } from '../cluster/offers.ts';
@@ -56,9 +55,9 @@ export async function sweep(
     onProgress,
     onNotice,
   } = options;
-  const { name } = parse(source.name);
+  const name = stemOf(source.name);
   const grid = new Grid(withFixedWindows(source), vary, seeds);
-  const { inputs, assumptions } = await survey(grid, { catalog, cache, signal });
+  const { inputs, assumptions, attachments } = await survey(grid, { catalog, cache, signal });
   const identity = createHash('sha256')
     .update(JSON.stringify([PRODUCT_VERSION, source.data, vary, seeds, inputs.map(({ sha256 }) => sha256)]))
     .digest('hex');
@@ -95,6 +94,7 @@ export async function sweep(
       [SUMMARY_FILE]: `${JSON.stringify(summary, null, 2)}\n`,
       [TABLE_FILE]: (file) => writeSweepTable(file, summary),
       [REPORT_FILE]: await renderHtml(page),
+      ...attachments,
     });
     await journal.remove();
   }
@@ -104,15 +104,18 @@ export async function sweep(
 /** Checks a sample of the grid, so that a misspelt value stops the sweep at once. Returns what all of it rests on. */
 async function survey(grid: Grid, { catalog, cache, signal }: RunnerOptions) {
   const provenances = [];
+  const attachments: Record<string, string> = {};
   for (const source of grid.sample()) {
     signal?.throwIfAborted();
-    provenances.push((await (await prepareRun(source, { catalog, cache })).describe()).provenance);
+    const run = await prepareRun(source, { catalog, cache });
+    provenances.push((await run.describe()).provenance);
+    Object.assign(attachments, run.attachments);
   }
   const inputs = new Map(provenances.flatMap(({ inputs }) => inputs.map((input) => [input.path, input] as const)));
   const shared = provenances
     .map(({ assumptions }) => assumptions)
     .reduce((all, more) => all.filter((text) => more.includes(text)));
-  return { inputs: [...inputs.values()], assumptions: shared };
+  return { inputs: [...inputs.values()], assumptions: shared, attachments };
 }
 
 async function defaultFolder(name: string, identity: string): Promise<string> {

@@ -18,7 +18,12 @@ const HTTP_TROUBLES: Record<number, Trouble> = {
 export function quotable(text: string, authorization = ''): string {
   const credential = authorization.split(' ').at(-1) ?? '';
   const secrets = [credential];
-  if (authorization.startsWith('Basic ')) secrets.push(atob(credential).replace(/^[^:]*:/, ''));
+  if (authorization.startsWith('Basic '))
+    secrets.push(
+      Buffer.from(credential, 'base64')
+        .toString()
+        .replace(/^[^:]*:/, ''),
+    );
   const line = secrets.filter(Boolean).reduce((rest, secret) => rest.replaceAll(secret, '[secret]'), text);
   return line
     .split('\n')[0]

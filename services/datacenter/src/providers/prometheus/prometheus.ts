@@ -1,3 +1,4 @@
+import querystring from 'node:querystring';
 import { InputError, MINUTE_MS, SECOND_MS } from '@cloudtick/kernel';
 import { formatDuration } from '@cloudtick/scenario';
 import { queryRange } from '@cloudtick/workload';
@@ -44,7 +45,8 @@ export function prometheusSource(
 
   async function headers(): Promise<{ authorization?: string }> {
     if (tokenFile) return { authorization: await bearerFrom(tokenFile) };
-    const user = Buffer.from(decodeURIComponent(`${username}:${password}`));
+    // Unlike decodeURIComponent, this keeps a % that starts no escape, as URLs do.
+    const user = Buffer.from(querystring.unescape(`${username}:${password}`));
     return username || password ? { authorization: `Basic ${user.toString('base64')}` } : {};
   }
 
