@@ -23,9 +23,8 @@ await Promise.all([
     target: 'node20.19',
     format: 'esm',
     splitting: true,
-    // Bundling turns constants into variables, which V8 cannot fold; this writes their values in place.
-    minifySyntax: true,
-    minifyWhitespace: true,
+    // Less to parse at each start. It also writes constants in place, which bundling makes variables that V8 cannot fold.
+    minify: true,
     lineLimit: 200,
     external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
     // The inlined CommonJS packages require Node's own modules.

@@ -73,3 +73,9 @@ test('a series in place of a scenario needs its unit and start-up time', async (
   await cloudtickJson(['run', 'load.csv', '--unit', 'rps', '--startup', '1m', '--set', 'tick=10s'], folder);
   expect(readdirSync(join(folder, 'runs'))).toHaveLength(1);
 });
+
+test("a forecast's outputs do not replace the trace that its scenario names", async () => {
+  const folder = scratch({ 's.yaml': jobs, 'jobs.csv': jobTable(['0,10,1']) });
+  const result = await cloudtick(['forecast', 's.yaml', '--predictions', 'jobs.csv'], folder);
+  expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('would replace') });
+});

@@ -16,7 +16,7 @@ import { PRODUCT_VERSION } from '../version.ts';
 import { type Contender, contendersOf, type ModelChoice, stepOfFile } from './contenders.ts';
 import { checkOutputs, type Outputs, writeOutputs } from './outputs.ts';
 import { forecastPage } from './page.ts';
-import { type Choice, readSubjects, type Subject } from './subjects.ts';
+import { type Choice, filesBehind, readSubjects, type Subject } from './subjects.ts';
 
 /** Before the first test origin, a series needs this many examples to learn from. */
 const LEAST_EXAMPLES = 4;
@@ -75,7 +75,11 @@ export async function forecast(
   }
   const inputs = [input].flat();
   const contenders = await contendersOf(options, catalog);
-  await checkOutputs(options, [...inputs, options.onnx]);
+  await checkOutputs(options, [
+    ...(await filesBehind(inputs, options)),
+    ...catalog.plugins.map(({ path }) => path),
+    options.onnx,
+  ]);
   const device = await resolveDevice(deviceAsked, '--device');
   const stepMs = options.reading?.step === undefined ? await stepOfFile(contenders[0]) : undefined;
   const subjects = await readSubjects(

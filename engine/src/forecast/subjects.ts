@@ -1,8 +1,8 @@
-import { parse } from 'node:path';
+import { parse, resolve } from 'node:path';
 import { InputError, MINUTE_MS } from '@cloudtick/kernel';
 import type { History } from '@cloudtick/predictor';
 import type { Series } from '@cloudtick/protocol';
-import { LIMITS, type ReadingInput, type ScenarioSource } from '@cloudtick/scenario';
+import { LIMITS, type ReadingInput, ScenarioSource } from '@cloudtick/scenario';
 import { fileKind, readAllSeries, readSeries } from '@cloudtick/workload';
 import { openScenario, seriesOptionsOf } from '../data-scenario.ts';
 
@@ -47,6 +47,21 @@ export async function readSubjects(inputs: (string | ScenarioSource)[], choice: 
     throw new InputError(subjects[0].place, `${subjects.length} series are past the limit of ${LIMITS.services}`);
   }
   return subjects;
+}
+
+/** The files given, and every file that a scenario among them may name. */
+export async function filesBehind(inputs: (string | ScenarioSource)[], { reading }: Choice): Promise<string[]> {
+  const files = inputs.filter((input) => typeof input === 'string');
+  for (const input of inputs) {
+    if (typeof input === 'string' && (await fileKind(input, reading)) !== 'scenario') continue;
+    const { data, folder } = typeof input === 'string' ? await ScenarioSource.read(input) : input;
+    const values = new Set([data]);
+    for (const value of values) {
+      if (typeof value === 'string') files.push(resolve(folder, value));
+      else for (const child of Object.values(value ?? {})) values.add(child);
+    }
+  }
+  return files;
 }
 
 /** What the instances of a workload use. One that is not an export of instances is simulated first. */

@@ -11,7 +11,7 @@ export function withFixedWindows(source: ScenarioSource, nowMs = Date.now()): Sc
     // A YAML anchor can hold itself.
     if (typeof node !== 'object' || node === null || above.includes(node)) return;
     const { prometheus, to, step } = node as Record<string, unknown>;
-    if (prometheus !== undefined && to === undefined) {
+    if (typeof prometheus === 'string' && to === undefined) {
       const stepMs = period.safeParse(step).data ?? MINUTE_MS;
       fixed = fixed.with([...path, 'to'].join('.'), new Date(nowMs - (nowMs % stepMs)).toISOString(), source.name);
     }

@@ -1,7 +1,7 @@
 import type { TaskBatches } from '@cloudtick/coordinator';
 import { suggest } from '@cloudtick/kernel';
 import { datacenter, type Jobs } from '@cloudtick/scenario';
-import { batchesOf, type Trace, type Workload } from '@cloudtick/workload';
+import { batchesOf, jobOpeners, type Trace, type Workload } from '@cloudtick/workload';
 import { datacenterFor } from '@cloudtick/workload/generator';
 import { prepareCarbon, prepareDatacenters } from './datacenters.ts';
 import { generateWorkload } from './generate.ts';
@@ -76,12 +76,11 @@ function withFailures({ source }: Preparation, workload: Workload, rates: Jobs['
     const mend = jobTypes.length > 0 ? suggest(name, jobTypes) : 'These jobs have no types, so give one figure.';
     throw source.error(['jobs', 'failureRate', name], 'is not a job type', mend);
   }
-  const seen = new Set<number>();
+  const opens = jobOpeners(tasks);
   const failureRate = new Float64Array(tasks.count).map((_, row) => {
     const rate = typeof rates === 'number' ? rates : byName.get(jobTypes[tasks.jobType?.[row] ?? 0]);
     if (rate === undefined) return tasks.failureRate?.[row] ?? 0;
-    if (!tasks.job) return rate;
-    return seen.size < seen.add(tasks.job[row]).size ? rate : 0;
+    return opens[row] * rate;
   });
   return { ...workload, tasks: { ...tasks, failureRate } };
 }

@@ -1,6 +1,7 @@
 import { SECOND_MS } from '@cloudtick/kernel';
 import type { Tasks } from '@cloudtick/protocol';
 import { type Chart, formatNumber, type Section } from '@cloudtick/results';
+import { jobOpeners } from '@cloudtick/workload';
 import { kolmogorovSmirnov, rankCorrelation } from './statistics.ts';
 
 const CURVE_POINTS = 100;
@@ -14,11 +15,11 @@ export interface Likeness {
 
 /** Each quantity has one value a task, but for the gaps, which are between jobs. */
 function samplesOf(tasks: Tasks) {
-  const { count, submitMs, job } = tasks;
+  const { count, submitMs } = tasks;
   const scaled = (column: Int32Array | Float64Array | undefined, unit: number) =>
     column && Float64Array.from(column.subarray(0, count), (value) => value / unit);
-  const seen = new Set<number>();
-  const arrivalsMs = submitMs.subarray(0, count).filter((_, row) => !job || seen.size < seen.add(job[row]).size);
+  const opens = jobOpeners(tasks);
+  const arrivalsMs = submitMs.subarray(0, count).filter((_, row) => opens[row]);
   return {
     runtime: { unit: 's', values: scaled(tasks.runtimeMs, SECOND_MS) as Float64Array },
     cpu: { unit: 'cores', values: scaled(tasks.cpuMillis, 1000) as Float64Array },

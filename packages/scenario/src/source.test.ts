@@ -40,3 +40,7 @@ test('a confined scenario reaches only its folders and hosts', () => {
   expect(source.checkUrl('http://127.0.0.1:9090/x').pathname).toBe('/x');
   expect(() => source.checkUrl('http://127.0.0.1:9091')).toThrow('not among the hosts');
 });
+
+test('an anchor that holds itself is a plain error', () => {
+  expect(() => check(ScenarioSource.parse('seed: &a { self: *a }'))).toThrow('but found keys with values');
+});

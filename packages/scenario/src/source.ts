@@ -180,7 +180,9 @@ function describeIssue(issue: z.core.$ZodRawIssue, otherKeys: string[]): string 
   }
   if (issue.code === 'invalid_type') {
     const wanted = { object: 'keys with values', array: 'a list', int: 'a whole number' }[issue.expected as string];
-    const found = Array.isArray(issue.input) ? 'a list' : JSON.stringify(issue.input).slice(0, 60);
+    const isNested = typeof issue.input === 'object' && issue.input !== null;
+    const nested = Array.isArray(issue.input) ? 'a list' : 'keys with values';
+    const found = isNested ? nested : JSON.stringify(issue.input).slice(0, 60);
     return `expected ${wanted ?? `a ${issue.expected}`}, but found ${found}`;
   }
   return undefined;

@@ -81,3 +81,14 @@ function renumber({ count, child, parent }: Dependencies, order: Int32Array): De
   };
   return pickRows(edges, sortedRows(edges.child));
 }
+
+/** 1 for each row that is the first of its job. */
+export function jobOpeners({ count, job }: Tasks): Uint8Array {
+  if (!job) return new Uint8Array(count).fill(1);
+  const seen = new Uint8Array(job.reduce((most, each) => Math.max(most, each), 0) + 1);
+  return new Uint8Array(count).map((_, row) => {
+    const opens = 1 - seen[job[row]];
+    seen[job[row]] = 1;
+    return opens;
+  });
+}
