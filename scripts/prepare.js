@@ -1,8 +1,11 @@
 // npm runs this after `npm ci`, before `npm pack`, and when the package is installed from git.
 import { execSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
 
-// A global install from git leaves the build tools out, and hands its --global to every npm that it starts.
-const env = { ...process.env, npm_config_global: 'false', npm_config_location: 'project' };
-if (!existsSync('node_modules/turbo')) execSync('npm ci --ignore-scripts --include=dev', { env, stdio: 'inherit' });
-execSync('npm run build', { env, stdio: ['ignore', process.stderr, 'inherit'] });
+// npm hands its --global to the second npm that builds a clone, and the two then overwrite each other's files.
+if (process.env.npm_config_global === 'true' && process.env._PACOTE_NO_PREPARE_) {
+  console.error(
+    'npm cannot build a git URL during a global install. Use:\n  npm pack GIT_URL && npm install --global cloudtick-*.tgz',
+  );
+  process.exit(1);
+}
+execSync('npm run build', { stdio: ['ignore', process.stderr, 'inherit'] });

@@ -4,7 +4,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { ROOT } from '../support/cli.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -79,9 +79,8 @@ test(
   TIMEOUT_MS,
 );
 
-test(
-  'installed from a git URL, it runs and serves its page',
-  async () => {
+describe('from a git URL', { timeout: TIMEOUT_MS }, () => {
+  function commitEverything() {
     const repository = scratch();
     const files = run(ROOT, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
     for (const file of files.filter((path) => path && existsSync(join(ROOT, path)))) {
@@ -91,18 +90,25 @@ test(
     run(repository, 'git', 'init', '-q');
     run(repository, 'git', 'add', '-A');
     run(repository, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.invalid', 'commit', '-qm', 'All');
+    return `git+${pathToFileURL(repository)}`;
+  }
+
+  test('installed in a project, it runs and serves its page', async () => {
+    const project = scratch({ 'package.json': { private: true } });
+    run(project, 'npm', 'install', commitEverything());
+    await expectItToWork(join(project, 'node_modules/.bin/cloudtick'));
+  });
+
+  test('packed and then installed globally, it runs and serves its page', async () => {
     const prefix = scratch();
-    run(
-      prefix,
-      'npm',
-      'install',
-      '--global',
-      '--install-links',
-      '--prefix',
-      prefix,
-      `git+${pathToFileURL(repository)}`,
-    );
+    run(prefix, 'npm', 'pack', commitEverything());
+    run(prefix, 'npm', 'install', '--global', '--prefix', prefix, ...readdirSync(prefix));
     await expectItToWork(join(prefix, 'bin/cloudtick'));
-  },
-  TIMEOUT_MS,
-);
+  });
+
+  test('a global install in one step is refused, with the two that work', () => {
+    const prefix = scratch();
+    const install = () => run(prefix, 'npm', 'install', '--global', '--prefix', prefix, commitEverything());
+    expect(install).toThrow('npm pack GIT_URL && npm install --global');
+  });
+});
