@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { runScenario } from '@cloudtick/engine';
 import { ScenarioSource } from '@cloudtick/scenario';
-import { queryRange } from '@cloudtick/workload';
+import { parseMatrix, queryRange } from '@cloudtick/workload';
 import { expect, onTestFinished, test } from 'vitest';
 import { cloudtickJson } from '../support/cli.ts';
 import { scratch } from '../support/scratch.ts';
@@ -19,6 +19,8 @@ async function serve() {
     asked.push({ ...form, path: request.url, login: request.headers.authorization });
     const [start, end, step] = [+form.start, +form.end, +form.step];
     if (form.query === 'moved') return response.writeHead(307, { location: '/elsewhere' }).end();
+    if (/^\d+$/.test(form.query)) return response.writeHead(+form.query).end('Not for you');
+    if (form.query === 'gateway') return response.writeHead(403).end('{"message":"Forbidden"}');
     if ((end - start) / step > 11_000 || form.query === '(')
       return response
         .writeHead(400)
@@ -75,4 +77,41 @@ test('a password may hold a bare percent sign', async () => {
   const { url, asked } = await serve();
   await queryRange({ url: url.replace('//', '//ann:a%40b100%@'), query: 'load', fromMs: 0, toMs: 0, stepMs: 60_000 });
   expect(asked[0].login).toBe(`Basic ${btoa('ann:a@b100%')}`);
+});
+
+test('what stands before the server is explained by its status', async () => {
+  const { url } = await serve();
+  const asking = (query) => expect(queryRange({ url, query, fromMs: 0, toMs: 0, stepMs: 60_000 })).rejects;
+  for (const query of ['401', '403', 'gateway']) await asking(query).toThrow(/denied access.*\n.*user and password/);
+  await asking('429').toThrow('too busy');
+  await asking('404').toThrow(/status 404\n.*no \/graph/);
+  await asking('200').toThrow('no JSON');
+});
+
+test('points are read however the JSON is laid out, and a bad one is named', () => {
+  const metric = { values: '"values":[[9,"9"]]' };
+  const result = [
+    {
+      values: [
+        [1.5, '2e3'],
+        [3, 4],
+        [4, '+Inf'],
+      ],
+      metric,
+    },
+    { metric: {}, values: [] },
+  ];
+  for (const indent of [0, 2]) {
+    const [first, second] = parseMatrix(JSON.stringify(result, null, indent), 'f');
+    expect([first.labels, [...first.timeMs], [...first.value]]).toEqual([
+      metric,
+      [1500, 3000, 4000],
+      [2000, 4, Number.NaN],
+    ]);
+    expect(second.count).toBe(0);
+  }
+  expect(() => parseMatrix('[{"values":[[1,"1"],[2,"x"]]}]', 'f')).toThrow('series 1, sample 2: "[2,"x"]"');
+  expect(() => parseMatrix('[{"values":[[1,"1"],[2]]}]', 'f')).toThrow('sample 2');
+  expect(() => parseMatrix('[{"values":[[1,"1"]]},{"values":0}]', 'f')).toThrow('1.values: expected a list');
+  expect(() => parseMatrix('[{"values":[[1,"1"],[2,"2"', 'f')).toThrow('is not valid JSON');
 });

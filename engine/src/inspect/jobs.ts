@@ -2,7 +2,7 @@ import { SECOND_MS } from '@cloudtick/kernel';
 import type { Tasks } from '@cloudtick/protocol';
 import { formatNumber, formatSeconds } from '@cloudtick/results';
 import type { TraceOptions } from '@cloudtick/scenario';
-import { isoTime, readTrace } from '@cloudtick/workload';
+import { isoTime, jobOpeners, readTrace } from '@cloudtick/workload';
 import { type Findings, PLOT_POINTS, plot } from './findings.ts';
 
 export async function inspectJobs(file: string, options: TraceOptions): Promise<Findings> {
@@ -10,7 +10,7 @@ export async function inspectJobs(file: string, options: TraceOptions): Promise<
   const { tasks, dependencies, originMs } = trace;
   const sums = sumsOf(tasks);
   const totals = {
-    jobs: tasks.job ? new Set(tasks.job).size : tasks.count,
+    jobs: jobOpeners(tasks).reduce((sum, opens) => sum + opens, 0),
     tasks: tasks.count,
     instances: sums.instances,
     dependencies: dependencies?.count ?? 0,

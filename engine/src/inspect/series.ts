@@ -1,8 +1,8 @@
-import { quantile, SECOND_MS } from '@cloudtick/kernel';
+import { SECOND_MS } from '@cloudtick/kernel';
 import type { Series } from '@cloudtick/protocol';
 import { formatNumber, formatSeconds } from '@cloudtick/results';
 import type { SeriesOptions } from '@cloudtick/scenario';
-import { isoTime, surveySeries } from '@cloudtick/workload';
+import { isoTime, surveySeries, usualStepMs } from '@cloudtick/workload';
 import { type Findings, PLOT_POINTS, plot } from './findings.ts';
 
 /** A series that starts before this has a clock of its own, not dates. */
@@ -12,11 +12,7 @@ export async function inspectSeries(file: string, options: SeriesOptions): Promi
   const reading = await surveySeries(file, options);
   const { series, asRead, name, rows, parts, format } = reading;
   const values = asRead.value;
-  const timesMs = asRead.timeMs.slice().sort();
-  const usualMs = quantile(
-    timesMs.subarray(1).map((ms, row) => ms - timesMs[row]),
-    0.5,
-  );
+  const usualMs = usualStepMs([{ count: values.length, timeMs: asRead.timeMs.slice().sort() }]);
   const units = reading.isRate && !reading.unit ? 'increase per second' : reading.units;
   const ifAny = (figure: number) => (values.length > 0 ? figure : null);
   const sum = values.reduce((total, value) => total + value, 0);
@@ -26,7 +22,7 @@ export async function inspectSeries(file: string, options: SeriesOptions): Promi
     series: parts,
     rows,
     samples: values.length,
-    stepSeconds: series.count > 1 ? Math.round(usualMs) / SECOND_MS : null,
+    stepSeconds: series.count > 1 ? usualMs / SECOND_MS : null,
     spanSeconds: ifAny(series.timeMs[series.count - 1] / SECOND_MS),
     start: originMs === undefined ? null : isoTime(originMs),
     min: ifAny(values.reduce((least, value) => Math.min(least, value), Infinity)),

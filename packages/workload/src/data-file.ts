@@ -115,13 +115,20 @@ export async function eachLine(file: DataFile, visit: (line: string, number: num
 }
 
 export async function readJson(file: DataFile): Promise<unknown> {
+  return jsonIn(await jsonTextOf(file), file.path);
+}
+
+export async function jsonTextOf(file: DataFile): Promise<string> {
   if (file.bytes > LIMITS.jsonBytes)
     throw new InputError(file.path, `is past the limit of ${LIMITS.jsonBytes / 1e6} MB for JSON`);
-  const json = await text(bytesOf(file));
+  return text(bytesOf(file));
+}
+
+export function jsonIn(json: string, place: string): unknown {
   try {
     return JSON.parse(json);
   } catch (cause) {
-    throw new InputError(file.path, `is not valid JSON: ${(cause as Error).message}`, 'Was it cut short?');
+    throw new InputError(place, `is not valid JSON: ${(cause as Error).message}`, 'Was it cut short?');
   }
 }
 

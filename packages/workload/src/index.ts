@@ -10,6 +10,7 @@ export * from './series/demand.ts';
 export { parseCloudWatch } from './series/formats/cloudwatch.ts';
 export { parseMatrix, writeMatrix } from './series/formats/prometheus.ts';
 export * from './series/prometheus-server.ts';
+export { usualStepMs } from './series/samples.ts';
 export * from './series/series.ts';
 export type { Labelled } from './series/series-format.ts';
 export * from './tables/write-table.ts';

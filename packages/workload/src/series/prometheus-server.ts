@@ -9,6 +9,8 @@ import type { Labelled } from './series-format.ts';
 const PAGE_POINTS = 10_000;
 const TIMEOUT_MS = 2 * MINUTE_MS;
 const DEFAULT_HISTORY_MS = 7 * DAY_MS;
+const DENIED = [401, 403];
+const TOO_MANY_REQUESTS = 429;
 
 export interface RangeQuery {
   url: string;
@@ -70,7 +72,7 @@ async function askPage(
   { url, query, stepMs, signal, headers }: RangeQuery,
   startMs: number,
   endMs: number,
-): Promise<unknown> {
+): Promise<string> {
   const place = serverName(url);
   const { username, password, search } = new URL(url);
   // Unlike decodeURIComponent, this takes a bare % in a password as it stands.
@@ -99,13 +101,24 @@ async function askPage(
     throw new RunError(`Prometheus at ${place} gave no answer: ${(cause as Error | undefined)?.message || message}`);
   }
   if (response.status >= 500) throw new RunError(`Prometheus at ${place} failed with status ${response.status}`);
-  try {
-    return JSON.parse(Buffer.concat(pieces).toString());
-  } catch {
-    throw new InputError(
+  const answer = Buffer.concat(pieces).toString();
+  // Prometheus's own errors are JSON with a status. Any other comes from what stands before it.
+  if (response.ok ? /^\s*\{/.test(answer) : /"status"\s*:\s*"error"/.test(answer) && !DENIED.includes(response.status))
+    return answer;
+  throw refusal(response, place);
+}
+
+function refusal({ ok, status }: Response, place: string): Error {
+  if (status === TOO_MANY_REQUESTS) return new RunError(`Prometheus at ${place} is too busy: status ${status}`);
+  if (DENIED.includes(status))
+    return new InputError(
       place,
-      `answered with status ${response.status} and no JSON`,
-      "Give the server's own address, with no /graph or /api in it.",
+      `denied access with status ${status}`,
+      'Check the login: a user and password in the URL (https://USER:PASSWORD@host), or for "live" a tokenFile.',
     );
-  }
+  return new InputError(
+    place,
+    `answered with status ${status}${ok ? ' and no JSON' : ''}`,
+    "Give the server's own address, with no /graph or /api in it.",
+  );
 }

@@ -29,19 +29,25 @@ export function tidy({ count, timeMs, value }: Samples, { skipped, mended }: Rem
   return kept;
 }
 
-export function intervalsOf({ timeMs }: Samples): Float64Array {
-  return timeMs.subarray(1).map((ms, row) => ms - timeMs[row]);
+export function intervalsOf({ timeMs }: Pick<Samples, 'timeMs'>): Float64Array {
+  const intervals = timeMs.slice(1);
+  for (let row = 0; row < intervals.length; row++) intervals[row] -= timeMs[row];
+  return intervals;
 }
 
 /** The median interval, over all the series. NaN if there is none. */
-export function usualStepMs(all: Samples[]): number {
+export function usualStepMs(all: Pick<Samples, 'count' | 'timeMs'>[]): number {
   const intervals = new Float64Array(all.reduce((sum, { count }) => sum + Math.max(0, count - 1), 0));
   let filled = 0;
   for (const each of all.map(intervalsOf)) {
     intervals.set(each, filled);
     filled += each.length;
   }
-  return Math.round(quantile(intervals, 0.5));
+  // Most series keep one pace, and then millions of intervals need no sorting.
+  const middle = intervals[intervals.length >> 1];
+  let equal = 0;
+  for (let at = 0; at < intervals.length; at++) equal += Number(intervals[at] === middle);
+  return Math.round(2 * equal > intervals.length ? middle : quantile(intervals, 0.5));
 }
 
 /** A running total as its rate per second over each interval. One that falls has restarted from zero. */

@@ -4,7 +4,7 @@ import { Names } from '../../names.ts';
 import { Links } from '../links.ts';
 import { machineMemory } from '../normalised.ts';
 import { ANY, FIGURE, hasShape, positionsOf } from '../shape.ts';
-import { TaskList } from '../task-list.ts';
+import { TaskList, type TaskRecord } from '../task-list.ts';
 import type { Reading, TraceFormat } from '../trace-format.ts';
 
 const STATUS = /^(terminated|running|waiting|failed|cancelled|ready|interrupted)$/i;
@@ -31,8 +31,10 @@ const COLUMNS_2018 = [
 ] as const;
 /** Some copies of the trace cut task names here. */
 const CUT_NAME_LENGTH = 50;
+const ABSENT = -1;
 
 interface BatchTask {
+  job: string;
   status: string;
   start: number;
   end: number;
@@ -64,8 +66,7 @@ export const alibaba2017: TraceFormat = {
       memory: table.number(at.plan_mem),
     };
     await table.each(fields, (row, number) => {
-      if (isUsable(row, number, reading))
-        list.add({ id: row.task, job: row.job, ...demandOf(row, machineMib) }, number);
+      if (isUsable(row, number, reading)) list.add(recordOf(row, row.task, machineMib), number);
     });
     return list.finish();
   },
@@ -100,49 +101,55 @@ export const alibaba2018: TraceFormat = {
     await table.each(fields, (row, number) => {
       if (!isUsable(row, number, reading)) return;
       if (row.start <= 0) return skipped.add('started before the trace');
-      list.add({ id: `${row.job}/${row.task}`, job: row.job, ...demandOf(row, machineMib) }, number);
+      list.add(recordOf(row, `${row.job}/${row.task}`, machineMib), number);
       nameOfRow.push(names.numberOf(row.task));
     });
 
     const draft = list.finish();
     const { count, submitMs, job = new Int32Array(0) } = draft.tasks;
-    const taskNames = names.list();
     const links = new Links(list.placeOf);
+    const linkTasks = linker(names.list(), nameOfRow, links, reading);
     const waitMs = new Float64Array(count);
     const byJob = sortedRows(job);
     for (let first = 0, end = 0; first < count; first = end) {
-      while (end < count && job[byJob[end]] === job[byJob[first]]) end++;
-      const rows = [...byJob.subarray(first, end)];
-      const firstStartMs = rows.reduce((least, row) => Math.min(least, submitMs[row]), Infinity);
-      for (const row of rows) [waitMs[row], submitMs[row]] = [submitMs[row] - firstStartMs, firstStartMs];
-      linkTasks(
-        rows,
-        rows.map((row) => taskNames[nameOfRow[row]]),
-        links,
-        reading,
-      );
+      let firstStartMs = Infinity;
+      for (; end < count && job[byJob[end]] === job[byJob[first]]; end++)
+        firstStartMs = Math.min(firstStartMs, submitMs[byJob[end]]);
+      const rows = byJob.subarray(first, end);
+      for (const row of rows) {
+        waitMs[row] = submitMs[row] - firstStartMs;
+        submitMs[row] = firstStartMs;
+      }
+      linkTasks(rows);
     }
     notes.add("a job is submitted when its first task started, and each instance runs for its task's whole time");
     return { ...draft, waitMs, dependencies: links.dependencies() };
   },
 };
 
-/** `rows` are those of one job's tasks. */
-function linkTasks(rows: number[], names: string[], links: Links, { mended }: Reading): void {
-  const numbers = names.map((name) => (/^[a-z]\d+(_|$)/i.test(name) ? name.slice(1).split('_') : []));
-  const rowOf = new Map(numbers.map(([own], at) => [own, rows[at]]));
-  for (const [at, [own, ...parents]] of numbers.entries()) {
-    if (names[at].length === CUT_NAME_LENGTH) {
-      parents.pop();
-      mended.add('name cut short, so its last parents are unknown');
+/** Returns a function that links the rows of one job. Each distinct name is taken apart only once. */
+function linker(names: string[], nameOfRow: number[], links: Links, { mended }: Reading): (rows: Int32Array) => void {
+  const labels = new Names();
+  const parsed = names.map((name) => {
+    const [own = '', ...parents] = /^[a-z]\d+(_|$)/i.test(name) ? name.slice(1).split('_') : [];
+    const isCut = name.length === CUT_NAME_LENGTH;
+    if (isCut) parents.pop();
+    const others = [...new Set(parents)].filter((parent) => /^\d+$/.test(parent) && parent !== own);
+    return { own: labels.numberOf(own), parents: others.map((parent) => labels.numberOf(parent)), isCut };
+  });
+  const rowOf = new Int32Array(labels.list().length).fill(ABSENT);
+  return (rows) => {
+    for (const row of rows) rowOf[parsed[nameOfRow[row]].own] = row;
+    for (const row of rows) {
+      const { parents, isCut } = parsed[nameOfRow[row]];
+      if (isCut) mended.add('name cut short, so its last parents are unknown');
+      for (const parent of parents) {
+        if (rowOf[parent] === ABSENT) mended.add('link to a task that is absent or skipped dropped');
+        else links.add(row, rowOf[parent]);
+      }
     }
-    for (const parent of new Set(parents)) {
-      if (!/^\d+$/.test(parent) || parent === own) continue;
-      const row = rowOf.get(parent);
-      if (row === undefined) mended.add('link to a task that is absent or skipped dropped');
-      else links.add(rows[at], row);
-    }
-  }
+    for (const row of rows) rowOf[parsed[nameOfRow[row]].own] = ABSENT;
+  };
 }
 
 function isUsable(
@@ -150,18 +157,27 @@ function isUsable(
   number: number,
   { skipped, table }: Reading,
 ): boolean {
-  if (!STATUS.test(status))
+  const isTerminated = status === 'Terminated' || status.toLowerCase() === 'terminated';
+  if (!isTerminated && !STATUS.test(status))
     throw new InputError(table.place(number), `${quoted(status)} is not a status of this trace`);
   const reason =
-    (status.toLowerCase() !== 'terminated' && `status ${status.toLowerCase()}`) ||
+    (!isTerminated && `status ${status.toLowerCase()}`) ||
     (!(instances >= 1 && cpu >= 0) && 'no CPU or instance count') ||
     (!(end >= start) && 'ends before it starts');
   if (reason) skipped.add(reason);
   return !reason;
 }
 
-function demandOf({ start, end, instances, cpu, memory }: BatchTask, machineMib: number) {
+function recordOf({ job, start, end, instances, cpu, memory }: BatchTask, id: string, machineMib: number): TaskRecord {
   // The trace marks a memory request that it could not record with a negative number.
   const memoryMib = Math.max(0, memory) * machineMib;
-  return { submitMs: start * SECOND_MS, runtimeMs: (end - start) * SECOND_MS, instances, cores: cpu / 100, memoryMib };
+  return {
+    id,
+    job,
+    submitMs: start * SECOND_MS,
+    runtimeMs: (end - start) * SECOND_MS,
+    instances,
+    cores: cpu / 100,
+    memoryMib,
+  };
 }

@@ -6,6 +6,7 @@ import { isDocument } from '../../source.ts';
 import type { NumberField } from '../../tables/fields.ts';
 import { matches } from '../choice.ts';
 import { Requests } from '../requests.ts';
+import { intervalsOf } from '../samples.ts';
 import type { Labelled, SeriesContext, SeriesFormat } from '../series-format.ts';
 import { labelColumns, timeField, valueColumns } from './table-columns.ts';
 
@@ -142,11 +143,7 @@ function repeatsTimes(timeMs: Float64Array, group: Int32Array): boolean {
 
 /** Samples come at a steady pace and requests do not; and a log's latencies or sizes must not pass for demand. */
 function checkRegular(timeMs: Float64Array, { file }: SeriesContext): void {
-  const sorted = timeMs.slice(0, 10_000).sort();
-  const intervals = sorted
-    .subarray(1)
-    .map((ms, row) => ms - sorted[row])
-    .filter((ms) => ms > 0);
+  const intervals = intervalsOf({ timeMs: timeMs.slice(0, 10_000).sort() }).filter((ms) => ms > 0);
   const usualMs = quantile(intervals, 0.5);
   if (
     intervals.length < 50 ||
