@@ -23,7 +23,7 @@ export function figureSections(table: InstanceTable): Section[] {
 }
 
 /** How many of `rows` have each label. */
-export function countsOf({ labels, code }: Labelled, rows: Iterable<number>): number[] {
+function countsOf({ labels, code }: Labelled, rows: Iterable<number>): number[] {
   const counts = labels.map(() => 0);
   for (const row of rows) if (row >= 0 && code(row) >= 0) counts[code(row)]++;
   return counts;

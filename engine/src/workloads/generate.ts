@@ -8,9 +8,10 @@ import { openTable } from '@cloudtick/workload/tables';
 import { runInProcess } from '../in-process.ts';
 import { type PreparedRun, type PrepareOptions, prepareRun } from '../prepare/prepare.ts';
 import { LAST_HEADING, writeExport } from './export.ts';
-import { countsOf, figureSections } from './figures.ts';
-import { firstRows, type InstanceTable, MOST_ROWS } from './instance-table.ts';
-import { runTable } from './run-table.ts';
+import { figureSections } from './figures.ts';
+import { type InstanceTable, MOST_ROWS } from './instance-table.ts';
+import { type RunRows, runRows } from './run-rows.ts';
+import { runTable, tableOfRows } from './run-table.ts';
 import { checkSection, validationOf } from './validate.ts';
 
 export interface GenerateFileOptions extends Pick<PrepareOptions, 'catalog'> {
@@ -69,15 +70,15 @@ export async function generateFile(
     if (result.summary.inputs.some(({ path }) => path === resolve(out))) {
       throw new InputError(out, 'is an input of this run', 'Choose another file with --out.');
     }
-    const table = runTable(run, outcome);
+    const rows = runRows(run, outcome);
     const partial = resolve(staging, basename(out));
-    await writeExport(partial, /\.parquet$/i.test(out) ? 'parquet' : 'csv', table);
+    await writeExport(partial, /\.parquet$/i.test(out) ? 'parquet' : 'csv', rows);
     signal?.throwIfAborted();
     await rename(partial, out).catch(asInputError(out));
 
-    const summary = { file: out, ...factsOf(table, outcome.endMs), ...result.summary };
+    const summary = { file: out, ...factsOf(rows, outcome.endMs), ...result.summary };
     const page = runPage(result);
-    const sections = [workloadSection(summary), ...(figures ? tableSections(table) : []), ...page.sections];
+    const sections = [workloadSection(summary), ...(figures ? tableSections(tableOfRows(rows)) : []), ...page.sections];
     return { summary, page: { ...page, title: basename(out), sections } };
   } finally {
     await rm(staging, { recursive: true, force: true });
@@ -108,14 +109,16 @@ async function refuseToLose(file: string): Promise<void> {
   );
 }
 
-function factsOf({ count, job, task, jobType, startMs, endMs }: InstanceTable, runMs: number) {
-  const jobs = countsOf(jobType, firstRows(job, count));
+function factsOf({ log, jobs, tasks, firstTaskOfJob, jobTypes, workload: { jobType } }: RunRows, runMs: number) {
+  const { count, startMs, endMs } = log;
+  const ofType = jobTypes.map(() => 0);
+  for (let job = 0; jobType && job < jobs.count; job++) ofType[jobType[firstTaskOfJob[job]]]++;
   let busyMs = 0;
-  for (let row = 0; row < count; row++) busyMs += (Number.isNaN(endMs(row)) ? runMs : endMs(row)) - startMs(row) || 0;
+  for (let row = 0; row < count; row++) busyMs += (Number.isNaN(endMs[row]) ? runMs : endMs[row]) - startMs[row] || 0;
   return {
     rows: count,
-    tasks: task.labels.length,
-    jobTypes: Object.fromEntries(jobType.labels.map((name, type) => [name, jobs[type] / job.labels.length])),
+    tasks: tasks.count,
+    jobTypes: Object.fromEntries(jobTypes.map((name, type) => [name, ofType[type] / jobs.count])),
     meanConcurrentInstances: runMs > 0 ? busyMs / runMs : 0,
   };
 }

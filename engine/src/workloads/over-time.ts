@@ -1,4 +1,5 @@
 import type { Cell } from '@cloudtick/workload';
+import { LoadCurve } from '@cloudtick/workload/generator';
 import type { InstanceTable } from './instance-table.ts';
 
 /** The sum of `amount` over the rows that are running, as its mean in each step up to `untilMs`. */
@@ -8,24 +9,11 @@ export function meanOverTime(
   stepMs: number,
   untilMs: number,
 ): Float64Array {
-  const steps = Math.ceil(untilMs / stepMs);
-  const changes = new Float64Array(steps + 2);
-  const change = (timeMs: number, by: number) => {
-    const step = Math.floor(timeMs / stepMs);
-    const late = timeMs / stepMs - step;
-    changes[step] += by * (1 - late);
-    changes[step + 1] += by * late;
-  };
+  const curve = new LoadCurve(Math.ceil(untilMs / stepMs), stepMs);
   for (let row = 0; row < count; row++) {
-    const lastMs = Number.isNaN(endMs(row)) ? untilMs : endMs(row);
-    if (!(startMs(row) < lastMs)) continue;
-    change(startMs(row), amount(row) || 0);
-    change(lastMs, -amount(row) || 0);
+    const firstMs = startMs(row);
+    const lastMs = endMs(row);
+    if (firstMs >= 0 && !(lastMs <= firstMs)) curve.add(firstMs, lastMs || untilMs, amount(row) || 0);
   }
-  let level = 0;
-  return changes.subarray(0, steps).map((by) => {
-    level += by;
-    // What has all been taken away again leaves a rounding error.
-    return level < 1e-6 ? 0 : level;
-  });
+  return curve.means();
 }

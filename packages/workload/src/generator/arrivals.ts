@@ -54,17 +54,21 @@ function burstyGaps(random: Random): () => number {
 /**
  * The rhythm of sorted arrival times: their rate by the hour of the week or day, and, with that rate taken
  * out, their gaps. Short and long gaps follow each other as often as they did, which keeps the bursts.
+ * `originMs` is the Unix time that they count from, so that an hour of the clock stays that hour.
  */
-export function fitRhythm(seenMs: Float64Array): Rhythm {
-  const timesMs = seenMs.map((timeMs) => timeMs - seenMs[0]);
-  const spanMs = timesMs[timesMs.length - 1] + 1;
+export function fitRhythm(seenMs: Float64Array, originMs = GENERATED_ORIGIN_MS): Rhythm {
+  const spanMs = seenMs[seenMs.length - 1] - seenMs[0] + 1;
   const cycleMs = [WEEK_MS, DAY_MS].find((lengthMs) => spanMs >= 2 * lengthMs);
+  const firstMs = cycleMs ? (((originMs + seenMs[0] - GENERATED_ORIGIN_MS) % cycleMs) + cycleMs) % cycleMs : 0;
+  const timesMs = seenMs.map((timeMs) => timeMs - seenMs[0] + firstMs);
   const bins = cycleMs ? cycleMs / HOUR_MS : BINS_WITHOUT_CYCLE;
   const binMs = (cycleMs ?? spanMs) / bins;
   const rates = new Array<number>(bins).fill(0);
+  const firstBin = Math.floor(firstMs / binMs);
   for (const timeMs of timesMs) {
     const bin = Math.floor(timeMs / binMs) % bins;
-    rates[bin] += 1 / Math.ceil((spanMs / binMs - bin) / bins);
+    const visits = Math.ceil(((firstMs + spanMs) / binMs - bin) / bins) - Number(bin < firstBin);
+    rates[bin] += 1 / visits;
   }
   const { expectedBy } = clockOf(rates, binMs);
   const gaps = timesMs.map((timeMs, row) => expectedBy(timeMs) - expectedBy(timesMs[Math.max(0, row - 1)]));
@@ -72,10 +76,8 @@ export function fitRhythm(seenMs: Float64Array): Rhythm {
   for (const [rank, row] of sortedRows(gaps).entries()) classOf[row] = (GAP_CLASSES * rank) / gaps.length;
   const followers = Array.from({ length: GAP_CLASSES }, (): number[] => []);
   for (let row = 0; row < gaps.length; row++) followers[classOf[row]].push((row + 1) % gaps.length);
-  // The bins were counted from the first arrival, and the hours of the day are counted from time 0.
-  const lateBins = cycleMs ? Math.round(seenMs[0] / binMs) % bins : 0;
   return {
-    rates: rates.map((_, bin) => rates[(bin + bins - lateBins) % bins]),
+    rates,
     cycleMs,
     gaps(random) {
       let row = random.integer(0, gaps.length - 1);

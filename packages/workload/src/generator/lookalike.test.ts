@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS, Random } from '@cloudtick/kernel';
+import { DAY_MS, HOUR_MS, Random, WEEK_MS } from '@cloudtick/kernel';
 import { generate } from '@cloudtick/scenario';
 import { expect, test } from 'vitest';
 import { emptyTasks } from '../jobs/workload.ts';
@@ -31,6 +31,18 @@ test('keeps sizes, their tie to run time, the rate and the hours, and copies no 
   const rowsOf = ({ cpuMillis, runtimeMs }) => Array.from(runtimeMs, (ms, row) => `${cpuMillis[row]} ${ms}`);
   const seen = new Set(rowsOf(trace.tasks));
   expect(mean(rowsOf(tasks).map((row) => seen.has(row)))).toBeLessThan(0.02);
+});
+
+test('keeps the hours and days of the clock, whenever the trace begins', () => {
+  const { tasks } = officeTrace(6000);
+  const onWeekdays = tasks.submitMs.map((ms) => (ms % WEEK_MS < 5 * DAY_MS ? ms : ms - 2 * DAY_MS)).sort();
+  // Its time 0 is the Thursday before, at 13:40.
+  const leadMs = 3 * DAY_MS + 10 * HOUR_MS + 1_200_000;
+  tasks.submitMs = onWeekdays.map((ms) => ms + leadMs);
+  const originMs = Date.parse('2015-06-01T00:00Z') - leadMs;
+  const { submitMs } = generateLike({ tasks, originMs }, generate.parse({ jobs: 5000 }), 1).tasks;
+  const isOfficeTime = (ms) => ms % WEEK_MS < 5 * DAY_MS && Math.abs((ms % DAY_MS) / HOUR_MS - 13) <= 4;
+  expect(submitMs.filter((ms) => !isOfficeTime(ms))).toHaveLength(0);
 });
 
 test.each([1, 2, 30])('a trace of %i jobs that all came at once is enough', (count) => {

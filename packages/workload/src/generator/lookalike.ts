@@ -26,7 +26,11 @@ interface JobShape {
  * cell yields its share of the new tasks, whose attributes are drawn from the cell's distributions one by
  * one. So each attribute keeps its distribution, the cells keep their correlation, and no row is copied.
  */
-export function generateLike(trace: Workload, { jobs, window, arrivals }: GenerateOptions, seed: number): Workload {
+export function generateLike(
+  trace: Workload & { originMs?: number },
+  { jobs, window, arrivals }: GenerateOptions,
+  seed: number,
+): Workload {
   const random = new Random(seed, 'generate like');
   const source = trace.tasks;
   const shapes = jobShapes(trace);
@@ -34,7 +38,7 @@ export function generateLike(trace: Workload, { jobs, window, arrivals }: Genera
   const resolutionMs = isWhole(source.runtimeMs) && isWhole(source.submitMs) ? SECOND_MS : 1;
   const seenMs = Float64Array.from(shapes, ({ row }) => source.submitMs[row]);
   const windowMs = window ?? Math.max(1, ((seenMs[seenMs.length - 1] - seenMs[0]) * jobs) / shapes.length);
-  const rhythm = arrivals ? rhythmOf(arrivals) : fitRhythm(seenMs);
+  const rhythm = arrivals ? rhythmOf(arrivals) : fitRhythm(seenMs, trace.originMs);
   const submitMs = drawArrivals(rhythm, { count: jobs, windowMs, resolutionMs }, random);
 
   const chosen = Array.from(submitMs, () => shapes[random.integer(0, shapes.length - 1)]);

@@ -1,5 +1,7 @@
+import type { Tasks } from '@cloudtick/protocol';
 import { LIMITS } from '@cloudtick/scenario';
 import type { Workload } from '../jobs/workload.ts';
+import { LoadCurve } from './load-curve.ts';
 
 const RESOURCES = [
   { key: 'cpu', column: 'cpuMillis', unit: 1000, suffix: '' },
@@ -19,40 +21,36 @@ const VMS_PER_HOST = 2;
 export function datacenterFor(workload: Workload): { hosts: object[]; vms: object[] } {
   const { tasks } = workload;
   const startMs = earliestStarts(workload);
-  const bucketMs = (startMs.reduce((last, ms, row) => Math.max(last, ms + tasks.runtimeMs[row]), 0) + 1) / BUCKETS;
+  let lastMs = 0;
+  for (let row = 0; row < tasks.count; row++) lastMs = Math.max(lastMs, startMs[row] + tasks.runtimeMs[row]);
   const vm: Record<string, string> = {};
   const host: Record<string, string> = {};
   let vms = 1;
   for (const { key, column, unit, suffix } of RESOURCES) {
     const amounts = tasks[column];
-    const largest = amounts?.reduce((most, amount) => Math.max(most, amount), key === 'cpu' ? 1 : 0);
-    if (!amounts || !largest) continue;
+    if (!amounts) continue;
+    const { largest, busiest } = peaksOf(tasks, amounts, startMs, lastMs);
+    if (largest === 0 && key !== 'cpu') continue;
     let size = 1;
     while (size * unit < largest) size *= 2;
     size = Math.min(size, Math.floor(LIMITS.amount / unit / VMS_PER_HOST));
     vm[key] = `${size}${suffix}`;
     host[key] = `${VMS_PER_HOST * size}${suffix}`;
-
-    const changes = new Float64Array(BUCKETS + 1);
-    const change = (timeMs: number, amount: number) => {
-      const bucket = Math.floor(timeMs / bucketMs);
-      const late = timeMs / bucketMs - bucket;
-      changes[bucket] += amount * (1 - late);
-      changes[bucket + 1] += amount * late;
-    };
-    for (let row = 0; row < tasks.count; row++) {
-      const amount = amounts[row] * (tasks.instances?.[row] ?? 1);
-      change(startMs[row], amount);
-      change(startMs[row] + tasks.runtimeMs[row], -amount);
-    }
-    let inUse = 0;
-    for (const step of changes) {
-      inUse += step;
-      vms = Math.max(vms, (HEADROOM * inUse) / (size * unit));
-    }
+    vms = Math.max(vms, (HEADROOM * busiest) / (size * unit));
   }
   const hosts = Math.min(Math.ceil(vms / VMS_PER_HOST), LIMITS.hosts / VMS_PER_HOST);
   return { hosts: [{ count: hosts, ...host }], vms: [{ count: VMS_PER_HOST * hosts, ...vm }] };
+}
+
+/** The most that one instance asks for, and that all ask for at once. */
+function peaksOf({ count, instances, runtimeMs }: Tasks, amounts: Int32Array, startMs: Float64Array, lastMs: number) {
+  const curve = new LoadCurve(BUCKETS, (lastMs + 1) / BUCKETS);
+  let largest = 0;
+  for (let row = 0; row < count; row++) {
+    largest = Math.max(largest, amounts[row]);
+    curve.add(startMs[row], startMs[row] + runtimeMs[row], amounts[row] * (instances ? instances[row] : 1));
+  }
+  return { largest, busiest: Math.max(...curve.means()) };
 }
 
 /** Parents come before their children in a generated workload, so one pass over the edges will do. */

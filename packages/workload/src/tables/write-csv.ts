@@ -1,128 +1,233 @@
 // DuckDB takes several times as long over the same table, so CSV is put together here, byte by byte.
 import { createWriteStream } from 'node:fs';
-import { PassThrough } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
-import { createGzip, type ZlibOptions } from 'node:zlib';
+import { finished, pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
 import { DAY_MS } from '@cloudtick/kernel';
-import type { Cell, Source } from './write-table.ts';
+import type { Cells, Headings, RowWriter } from './write-table.ts';
 
-const PIECE_BYTES = 1 << 20;
-/** More than any number or date takes, with its comma and the bytes that copying by words overshoots. */
+const PIECE_BYTES = 1 << 19;
+/** More than any number or date takes, with its comma and the bytes that writing by words overshoots. */
 const CELL_BYTES = 40;
-const [COMMA, POINT, ZERO, COLON, QUOTE, NEWLINE] = Buffer.from(',.0:"\n');
+const [COMMA, POINT, ZERO, COLON, QUOTE, NEWLINE, APOSTROPHE] = Buffer.from(',.0:"\n\'');
 const DATE_LENGTH = 'YYYY-MM-DD '.length;
+/** No character above this needs quotes. */
+const LAST_AWKWARD = 0x2c;
+const NEEDS_QUOTES = marked('",\r\n');
+const STARTS_FORMULA = marked('=+-@\t\r');
+/** The numbers below 1000 as three digits each, the first in the lowest byte. */
+const TRIPLES = new Int32Array(1000).map(
+  (_, value) => 0x303030 + ((value / 100) | 0) + ((((value / 10) | 0) % 10) << 8) + ((value % 10) << 16),
+);
 
-export function writeCsv(file: string, rows: number, sources: Source[]): Promise<void> {
-  // With room for a few pieces, the next is made while the last goes to disk.
-  const room = { highWaterMark: 4 * PIECE_BYTES };
-  const packing = /\.gz$/i.test(file) ? createGzip(room as ZlibOptions) : new PassThrough(room);
-  return pipeline(pieces(rows, sources), packing, createWriteStream(file, room));
+export async function writeCsv(file: string, rows: number, headings: Headings, writeRow: RowWriter): Promise<void> {
+  const target = createWriteStream(file);
+  const packer = /\.gz$/i.test(file) ? createGzip() : undefined;
+  const entrance = packer ?? target;
+  const closed = packer ? pipeline(packer, target) : finished(target);
+  const names = Object.keys(headings);
+  const cells = new CsvCells(names.length);
+  for (const name of names) cells.text(name);
+  cells.endRow();
+  let written: Promise<unknown> = Promise.resolve();
+  let row = 0;
+  do {
+    row = fillPiece(cells, row, rows, writeRow);
+    // The next piece is made while this one goes to disk, in the memory of the one before.
+    await Promise.race([closed, written]);
+    const piece = cells.takePiece();
+    written = new Promise((resolve) => entrance.write(piece, resolve));
+  } while (row < rows);
+  entrance.end();
+  await closed;
 }
 
-/** Labels as cells, one after another: number n runs from `ends[n]` to `ends[n + 1]`. */
-interface Spelt {
-  text: DataView;
-  ends: Int32Array;
-  longest: number;
+/** Returns the first row that is left for the next piece. */
+function fillPiece(cells: CsvCells, first: number, rows: number, writeRow: RowWriter): number {
+  let row = first;
+  for (; row < rows && !cells.isFull; row++) {
+    writeRow(cells, row);
+    cells.endRow();
+  }
+  return row;
 }
 
-interface Column extends Pick<Source, 'kind' | 'cell' | 'suffix'>, Spelt {
-  /** For dates, the day that `text` spells. */
-  day: number;
-}
-
-/** Neighbouring columns with the same `per`, and where in the piece they were last written, for which value of it. */
-interface Span {
-  per: Cell | undefined;
-  columns: Column[];
+/** A run of cells, and where in the piece it was last written, for which key. */
+interface Run {
   key: number;
   from: number;
   length: number;
 }
 
-function spell(labels: readonly string[]): Spelt {
-  const cells = labels.map(asCell);
-  const joined = cells.join('');
-  const text = Buffer.from(joined + ' '.repeat(CELL_BYTES));
-  const isAscii = text.length === joined.length + CELL_BYTES;
-  const ends = new Int32Array(cells.length + 1);
-  let longest = 0;
-  for (let code = 0; code < cells.length; code++) {
-    const length = isAscii ? cells[code].length : Buffer.byteLength(cells[code]);
-    ends[code + 1] = ends[code] + length;
-    longest = Math.max(longest, length);
-  }
-  return { text: viewOf(text), ends, longest };
-}
+class CsvCells implements Cells {
+  private out: DataView;
+  private spare: DataView;
+  /** The length of `out`, which is slow to ask it for. */
+  private size: number;
+  private at = 0;
+  private cellStart = 0;
+  /** Whether the text being spelt needs quotes. */
+  private isAwkward = 0;
+  private runs: Run[] = [];
+  /** Room for a row's cells but for their texts, which make their own. */
+  private readonly rowBytes: number;
+  private day = Number.NaN;
+  private readonly dayText = new DataView(new ArrayBuffer(CELL_BYTES));
 
-function spansOf(sources: Source[]): Span[] {
-  const spelt = new Map<readonly string[], Spelt>();
-  const spans: Span[] = [];
-  for (const { kind, cell, suffix, per, labels } of sources) {
-    const { text, ends, longest } = spelt.get(labels) ?? spell(labels);
-    spelt.set(labels, { text, ends, longest });
-    if (spans.length === 0 || spans[spans.length - 1].per !== per) {
-      spans.push({ per, columns: [], key: 0, from: 0, length: 0 });
+  constructor(columns: number) {
+    this.rowBytes = (columns + 1) * CELL_BYTES;
+    this.size = 2 * PIECE_BYTES + this.rowBytes;
+    this.out = new DataView(new ArrayBuffer(this.size));
+    this.spare = new DataView(new ArrayBuffer(this.size));
+  }
+
+  get isFull(): boolean {
+    return this.at >= PIECE_BYTES;
+  }
+
+  /** The bytes stay as they are until the call after this. */
+  takePiece(): Uint8Array {
+    const piece = new Uint8Array(this.out.buffer, 0, this.at);
+    [this.out, this.spare] = [this.spare, this.out];
+    this.size = this.out.byteLength;
+    this.at = this.cellStart = 0;
+    this.runs = [];
+    return piece;
+  }
+
+  endRow(): void {
+    this.out.setUint8(this.at - 1, NEWLINE);
+  }
+
+  /** Most figures are whole thousandths, which need no search for their shortest spelling. */
+  number(value: number): void {
+    const { out, at } = this;
+    if ((value | 0) === value && value >= 0) this.endCell(writeWhole(out, at, value | 0));
+    else if (value > 0 && value < 2e9 && Math.round(value * 1000) / 1000 === value) {
+      const whole = value | 0;
+      this.endCell(writeFraction(out, writeWhole(out, at, whole), (Math.round(value * 1000) - 1000 * whole) | 0));
+    } else this.endCell(Number.isNaN(value) ? at : writeAscii(out, at, String(value)));
+  }
+
+  thousandths(count: number): void {
+    const { out, at } = this;
+    this.endCell(writeFraction(out, writeWhole(out, at, (count / 1000) | 0), count % 1000));
+  }
+
+  /** YYYY-MM-DD HH:MM:SS in UTC, with a fraction only where there is one. */
+  time(unixMs: number): void {
+    const { out, dayText } = this;
+    if (Number.isNaN(unixMs)) {
+      this.endCell(this.at);
+      return;
     }
-    const room = longest + (suffix?.text.length ?? 0);
-    spans[spans.length - 1].columns.push({ kind, cell, suffix, text, ends, longest: room, day: Number.NaN });
+    const day = Math.floor(unixMs / DAY_MS);
+    if (day !== this.day) writeAscii(dayText, 0, `${new Date(unixMs).toISOString().slice(0, DATE_LENGTH - 1)} `);
+    this.day = day;
+    const ms = (unixMs - day * DAY_MS) | 0;
+    const seconds = (ms / 1000) | 0;
+    const at = copy(out, this.at, dayText, 0, DATE_LENGTH);
+    out.setInt32(at, (TRIPLES[(seconds / 3600) | 0] >> 8) | (COLON << 16), true);
+    out.setInt32(at + 3, (TRIPLES[((seconds / 60) | 0) % 60] >> 8) | (COLON << 16), true);
+    out.setInt32(at + 6, TRIPLES[seconds % 60] >> 8, true);
+    this.endCell(writeFraction(out, at + 8, ms % 1000));
   }
-  return spans;
-}
 
-function* pieces(rows: number, sources: Source[]): Generator<Buffer | string> {
-  yield `${sources.map(({ heading }) => asCell(heading))}\n`;
-  const spans = spansOf(sources);
-  const rowBytes = spans.flatMap(({ columns }) => columns).reduce((sum, { longest }) => sum + longest + CELL_BYTES, 0);
-  for (let row = 0; row < rows; ) {
-    const bytes = Buffer.allocUnsafe(PIECE_BYTES + rowBytes);
-    const out = viewOf(bytes);
-    let at = 0;
-    for (const span of spans) span.length = 0;
-    while (row < rows && at < PIECE_BYTES) at = writeRow(out, at, spans, row++);
-    yield bytes.subarray(0, at);
+  spell(piece: string): void {
+    const { length } = piece;
+    this.makeRoom(3 * length);
+    const { out, at } = this;
+    for (let index = 0; index < length; index++) {
+      const code = piece.charCodeAt(index);
+      if (code <= LAST_AWKWARD) this.isAwkward |= NEEDS_QUOTES[code];
+      else if (code > 0x7f) {
+        this.isAwkward |= Number(/[",\r\n]/.test(piece));
+        this.at += Buffer.from(out.buffer).write(piece, at);
+        return;
+      }
+      out.setUint8(at + index, code);
+    }
+    this.at = at + length;
+  }
+
+  spellWhole(whole: number): void {
+    this.makeRoom(0);
+    this.at = writeWhole(this.out, this.at, whole);
+  }
+
+  text(lastPiece: string): void {
+    if (lastPiece.length > 0) this.spell(lastPiece);
+    const { out, at, cellStart } = this;
+    // An apostrophe keeps a spreadsheet from taking text for a formula.
+    if (at > cellStart && STARTS_FORMULA[out.getUint8(cellStart)] === 1) this.prefix(APOSTROPHE, 0);
+    if (this.isAwkward !== 0) this.quote();
+    this.endCell(this.at);
+  }
+
+  repeatRun(number: number, key: number): boolean {
+    const { runs } = this;
+    while (runs.length <= number) runs.push({ key, from: 0, length: 0 });
+    const run = runs[number];
+    const { from, length } = run;
+    run.from = this.at;
+    if (length === 0 || run.key !== key) {
+      run.key = key;
+      return false;
+    }
+    this.makeRoom(length);
+    // The run may have ended a row, and then its last comma is gone.
+    this.endCell(copy(this.out, this.at, this.out, from, length) - 1);
+    return true;
+  }
+
+  endRun(number: number): void {
+    const run = this.runs[number];
+    run.length = this.at - run.from;
+  }
+
+  private endCell(at: number): void {
+    this.out.setUint8(at, COMMA);
+    this.at = this.cellStart = at + 1;
+  }
+
+  private quote(): void {
+    let quotes = 0;
+    for (let at = this.cellStart; at < this.at; at++) if (this.out.getUint8(at) === QUOTE) quotes++;
+    this.prefix(QUOTE, quotes);
+    this.out.setUint8(this.at++, QUOTE);
+    this.isAwkward = 0;
+  }
+
+  /** Puts a byte before the cell's text. Given how many quotes the text has, it doubles them. */
+  private prefix(byte: number, quotes: number): void {
+    this.makeRoom(quotes);
+    const { out, cellStart } = this;
+    let to = this.at + quotes;
+    for (let from = this.at - 1; from >= cellStart; from--) {
+      const moved = out.getUint8(from);
+      out.setUint8(to--, moved);
+      if (moved === QUOTE && quotes > 0) out.setUint8(to--, QUOTE);
+    }
+    out.setUint8(cellStart, byte);
+    this.at += quotes + 1;
+  }
+
+  private makeRoom(bytes: number): void {
+    const needed = this.at + bytes + this.rowBytes;
+    if (needed > this.size) this.grow(2 * needed);
+  }
+
+  private grow(size: number): void {
+    const larger = new Uint8Array(size);
+    this.size = size;
+    larger.set(new Uint8Array(this.out.buffer, 0, this.at));
+    this.out = new DataView(larger.buffer);
   }
 }
 
-/** This and the other writers return where they stopped. */
-function writeRow(out: DataView, from: number, spans: Span[], row: number): number {
-  let at = from;
-  for (const span of spans) {
-    const key = span.per ? span.per(row) : row;
-    const start = at;
-    if (key === span.key && span.length > 0) at = copy(out, at, out, span.from, span.length);
-    else for (const column of span.columns) at = writeCell(out, at, column, row);
-    out.setUint8(at - 1, COMMA);
-    span.key = key;
-    span.from = start;
-    span.length = at - start;
-  }
-  out.setUint8(at - 1, NEWLINE);
-  return at;
-}
-
-function writeCell(out: DataView, from: number, column: Column, row: number): number {
-  const value = column.cell(row);
-  let at = from;
-  if (column.kind === 'label') at = value < 0 ? at : writeLabel(out, at, column, value | 0, row);
-  else if (column.kind === 'unixMs') at = Number.isNaN(value) ? at : writeDate(out, at, column, value);
-  else if (!Number.isNaN(value)) at = writeNumber(out, at, value);
-  out.setUint8(at, COMMA);
-  return at + 1;
-}
-
-function writeLabel(out: DataView, from: number, { text, ends, suffix }: Column, code: number, row: number): number {
-  const at = copy(out, from, text, ends[code], ends[code + 1] - ends[code]);
-  if (!suffix) return at;
-  const isQuoted = at > from && out.getUint8(from) === QUOTE;
-  const end = writeNumber(out, writeAscii(out, isQuoted ? at - 1 : at, suffix.text), suffix.number(row));
-  out.setUint8(end, QUOTE);
-  return isQuoted ? end + 1 : end;
-}
-
-function writeAscii(out: DataView, from: number, text: string): number {
-  for (let index = 0; index < text.length; index++) out.setUint8(from + index, text.charCodeAt(index));
-  return from + text.length;
+/** This and the other writers return where they stopped. They may spoil a few bytes beyond that. */
+function writeAscii(out: DataView, at: number, text: string): number {
+  for (let index = 0; index < text.length; index++) out.setUint8(at + index, text.charCodeAt(index));
+  return at + text.length;
 }
 
 function copy(out: DataView, at: number, text: DataView, first: number, length: number): number {
@@ -130,60 +235,26 @@ function copy(out: DataView, at: number, text: DataView, first: number, length: 
   return at + length;
 }
 
-/** Most figures are whole thousandths, which need no search for their shortest spelling. */
-function writeNumber(out: DataView, from: number, value: number): number {
-  const whole = value | 0;
-  if (whole === value && whole >= 0) return writeDigits(out, from, whole, 1);
-  const thousandths = Math.round(value * 1000);
-  if (value > 0 && value < 2e9 && thousandths / 1000 === value) {
-    return writeFraction(out, writeDigits(out, from, whole, 1), (thousandths - 1000 * whole) | 0);
+function writeWhole(out: DataView, at: number, whole: number): number {
+  if (whole >= 1000) {
+    const end = writeWhole(out, at, (whole / 1000) | 0);
+    out.setInt32(end, TRIPLES[whole % 1000], true);
+    return end + 3;
   }
-  return writeAscii(out, from, String(value));
+  const zeros = whole < 10 ? 2 : whole < 100 ? 1 : 0;
+  out.setInt32(at, TRIPLES[whole] >> (8 * zeros), true);
+  return at + 3 - zeros;
 }
 
-function writeDigits(out: DataView, from: number, whole: number, least: number): number {
-  let end = from + 1;
-  for (let rest = whole; rest >= 10; rest = (rest / 10) | 0) end++;
-  end = Math.max(end, from + least);
-  for (let at = end - 1, rest = whole; at >= from; at--, rest = (rest / 10) | 0) out.setUint8(at, ZERO + (rest % 10));
-  return end;
+function writeFraction(out: DataView, at: number, thousandths: number): number {
+  if (thousandths === 0) return at;
+  const digits = TRIPLES[thousandths];
+  out.setInt32(at, POINT | (digits << 8), true);
+  return at + (digits >> 16 !== ZERO ? 4 : ((digits >> 8) & 0xff) !== ZERO ? 3 : 2);
 }
 
-function writeFraction(out: DataView, from: number, thousandths: number): number {
-  out.setUint8(from, POINT);
-  let at = writeDigits(out, from + 1, thousandths, 3);
-  while (out.getUint8(at - 1) === ZERO) at--;
-  return at;
-}
-
-/** YYYY-MM-DD HH:MM:SS in UTC, with a fraction only where there is one. */
-function writeDate(out: DataView, from: number, column: Column, unixMs: number): number {
-  const day = Math.floor(unixMs / DAY_MS);
-  if (day !== column.day) {
-    writeAscii(column.text, 0, `${new Date(unixMs).toISOString().slice(0, DATE_LENGTH - 1)} `);
-    column.day = day;
-  }
-  const ms = (unixMs - day * DAY_MS) | 0;
-  const seconds = (ms / 1000) | 0;
-  const at = copy(out, from, column.text, 0, DATE_LENGTH);
-  out.setUint16(at, twoDigits((seconds / 3600) | 0));
-  out.setUint8(at + 2, COLON);
-  out.setUint16(at + 3, twoDigits(((seconds / 60) | 0) % 60));
-  out.setUint8(at + 5, COLON);
-  out.setUint16(at + 6, twoDigits(seconds % 60));
-  return ms % 1000 === 0 ? at + 8 : writeFraction(out, at + 8, ms % 1000);
-}
-
-function twoDigits(value: number): number {
-  return ((ZERO + ((value / 10) | 0)) << 8) | (ZERO + (value % 10));
-}
-
-function viewOf({ buffer, byteOffset, length }: Buffer): DataView {
-  return new DataView(buffer, byteOffset, length);
-}
-
-/** An apostrophe keeps a spreadsheet from taking text for a formula. */
-function asCell(text: string): string {
-  const inert = '=+-@\t\r'.includes(text[0]) ? `'${text}` : text;
-  return /[",\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+function marked(characters: string): Uint8Array {
+  const marks = new Uint8Array(256);
+  for (const byte of Buffer.from(characters)) marks[byte] = 1;
+  return marks;
 }

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { scratch } from '../../../../tests/support/scratch.ts';
-import { writeTable } from './write-table.ts';
+import { writeRows } from './write-table.ts';
 
-async function linesOf(rows, columns) {
+async function linesOf(rows, writeRow) {
   const file = join(scratch(), 'table.csv');
-  await writeTable(file, 'csv', rows, columns);
+  await writeRows(file, 'csv', rows, { first: 'text', second: 'text' }, writeRow);
   return readFileSync(file, 'utf8').split('\n').slice(1, -1);
 }
 
@@ -21,20 +21,45 @@ test('numbers and dates are spelt as JavaScript spells them, across many pieces 
       .toISOString()
       .replace('T', ' ')
       .replace(/\.?0*Z/, '')}`;
-  const lines = await linesOf(numbers.length, { numbers, times: { unixMs: (row) => times[row] } });
+  const lines = await linesOf(numbers.length, (cells, row) => {
+    cells.number(numbers[row]);
+    cells.time(times[row]);
+  });
   expect(lines).toEqual(Array.from(numbers, spelt));
 });
 
 test('text is quoted where it must be, and never starts a formula', async () => {
-  const labels = ['a,"b"', '=1+1', 'é', ''];
-  const code = (row) => [0, 0, 1, 2, 3, -1][row];
-  const suffix = { text: '_', number: (row) => row };
-  expect(await linesOf(6, { first: { labels, code, per: code }, second: { labels, code, suffix } })).toEqual([
-    '"a,""b""","a,""b""_0"',
-    '"a,""b""","a,""b""_1"',
-    "'=1+1,'=1+1_2",
-    'é,é_3',
-    ',_4',
-    ',',
+  const labels = ['a,"b"', 'a,"b"', '=1+1', 'é', 'é,', '-"', ''];
+  const lines = await linesOf(labels.length, (cells, row) => {
+    cells.spell(labels[row]);
+    cells.spellWhole(row);
+    cells.text('');
+    if (cells.repeatRun(0, labels.indexOf(labels[row]))) return;
+    cells.text(labels[row]);
+    cells.endRun(0);
+  });
+  expect(lines).toEqual([
+    '"a,""b""0","a,""b"""',
+    '"a,""b""1","a,""b"""',
+    "'=1+12,'=1+1",
+    'é3,é',
+    '"é,4","é,"',
+    `"'-""5","'-"""`,
+    '6,',
   ]);
+});
+
+test('a cell may be longer than a piece of the file', async () => {
+  const long = '"é'.repeat(1_000_000);
+  const lines = await linesOf(3, (cells, row) => {
+    cells.text(long);
+    cells.thousandths(1230 * row);
+  });
+  expect(lines.map((line) => line.replace(`"${long.replaceAll('"', '""')}"`, ''))).toEqual([',0', ',1.23', ',2.46']);
+});
+
+test.each(['csv', 'csv.gz'])('a %s file that cannot be written is an error', async (ending) => {
+  const file = join(scratch(), 'absent', `table.${ending}`);
+  const written = writeRows(file, 'csv', 1e6, { row: 'whole' }, (cells, row) => cells.number(row));
+  await expect(written).rejects.toThrow('ENOENT');
 });

@@ -1,8 +1,8 @@
 import { release } from '@cloudtick/capacity';
-import { drawAt, SECOND_MS, type State, streamKey } from '@cloudtick/kernel';
+import { drawAt, SECOND_MS, type State, streamKey, unboxed } from '@cloudtick/kernel';
 import { InstanceStatus } from '@cloudtick/protocol';
 import type { RunSpec } from '@cloudtick/scenario';
-import { MOST_USAGE_OFFSET, meanShare } from '@cloudtick/scenario/usage';
+import { meanShare } from '@cloudtick/scenario/usage';
 import type { HostMeter } from '../machines/host-meter.ts';
 import { speedOf } from '../machines/machines.ts';
 import { NOT_YET, type Request } from '../requests.ts';
@@ -10,8 +10,12 @@ import { Event, type World } from '../world.ts';
 import type { InstanceLog } from './instance-log.ts';
 import { FAILED, OUT_OF_RESTARTS, type Setback, type Tally } from './tally.ts';
 import { profileOf, traitsOf } from './traits.ts';
+import { usageKeyOf, usageOffsetOf } from './usage-offset.ts';
 
-/** An instance's present try at running. Work is in ms on a node of speed 1. */
+/**
+ * An instance's present try at running. Work is in ms on a node of speed 1. What is fractional is worked out again
+ * when needed, because V8 keeps each fraction of a record in a place of its own, which is then out of the cache.
+ */
 export interface Attempt {
   /** The instance that it is of, as request ids are used again. */
   owner: number;
@@ -20,16 +24,12 @@ export interface Attempt {
   number: number;
   failures: number;
   restarts: number;
-  /** The draw that shifts its usage profile. */
-  usageOffset: number;
   /** How much work it does before it ends, and whether it then fails. */
   workMs: number;
   fails: boolean;
-  /** When it began on its present nodes, or NaN while it is pending; the work done by then; and its CPU use from then on. */
+  /** When it began on its present nodes, or NOT_YET while it is pending; and the work done by then. */
   startMs: number;
   doneMs: number;
-  cpuMillis: number;
-  cpuSlope: number;
 }
 
 /** What attempts need of the jobs. */
@@ -62,7 +62,7 @@ export class Attempts {
     this.retries = scenario.jobs?.retries ?? 0;
     this.restarts = scenario.jobs?.restarts ?? 0;
     this.startupMs = scenario.jobs?.startup ?? 0;
-    this.usageKey = streamKey(world.seed, `usage in ${world.name}`);
+    this.usageKey = usageKeyOf(world);
     this.failureKey = streamKey(world.seed, `job failures in ${world.name}`);
   }
 
@@ -80,16 +80,15 @@ export class Attempts {
     if (attempt.owner !== owner || attempt.instance !== instance) attempt.restarts = 0;
     attempt.owner = owner;
     attempt.instance = instance;
-    if (request.firstStartMs === NOT_YET) {
-      attempt.number = attempt.failures = 0;
-      attempt.usageOffset = MOST_USAGE_OFFSET * (2 * drawAt(this.usageKey, owner, instance) - 1);
-    }
+    if (request.firstStartMs === NOT_YET) attempt.number = attempt.failures = 0;
     // The draw goes by the failures so far, so that every policy meets the same ones however it preempts.
     const chance = instance === 0 ? traitsOf(request).failureRate : 0;
     const draw = chance > 0 ? drawAt(this.failureKey, owner, attempt.failures) : 1;
     attempt.number++;
     attempt.fails = draw < chance;
-    attempt.workMs = attempt.fails ? SECOND_MS * Math.floor(((draw / chance) * runtimeMs) / SECOND_MS) : runtimeMs;
+    attempt.workMs = unboxed(
+      attempt.fails ? SECOND_MS * Math.floor(((draw / chance) * runtimeMs) / SECOND_MS) : runtimeMs,
+    );
     attempt.doneMs = 0;
     this.settle(request, this.startupMs);
   }
@@ -97,7 +96,7 @@ export class Attempts {
   /** The request's hosts and container are up, or it has done its work. */
   due(request: Request): void {
     const attempt = this.of(request);
-    if (Number.isNaN(attempt.startMs)) {
+    if (attempt.startMs === NOT_YET) {
       this.run(request, attempt);
       return;
     }
@@ -112,7 +111,7 @@ export class Attempts {
   }
 
   move(request: Request, relocate: () => void): void {
-    const pendingMs = Number.isNaN(this.of(request).startMs) ? request.endMs - this.world.clock.nowMs : 0;
+    const pendingMs = this.of(request).startMs === NOT_YET ? request.endMs - this.world.clock.nowMs : 0;
     this.halt(request, InstanceStatus.MOVED);
     relocate();
     this.settle(request, Math.min(pendingMs, this.startupMs));
@@ -136,41 +135,31 @@ export class Attempts {
     const { occupancy, clock } = this.world;
     const attempt = this.of(request);
     const upMs = (occupancy?.enter(request) ?? clock.nowMs) + startupMs;
-    attempt.startMs = Number.NaN;
+    attempt.startMs = NOT_YET;
     if (upMs > clock.nowMs) this.timetable.wakeAt(request, upMs);
     else this.run(request, attempt);
   }
 
   private run(request: Request, attempt: Attempt): void {
     const { nowMs } = this.world.clock;
-    const profile = profileOf(request);
-    const { cpuMillis, runtimeMs } = request;
-    const speed = speedOf(request);
-    attempt.startMs = nowMs;
-    attempt.cpuMillis = Math.round(traitsOf(request).cpuShare * cpuMillis);
-    attempt.cpuSlope = 0;
-    if (profile && runtimeMs > 0) {
-      // Where a ramp is clipped at the whole request, the straight line with the same end and mean stands in for it.
-      const last = Math.min(1, profile.cpu[1] + attempt.usageOffset);
-      const first = 2 * meanShare(profile.cpu, attempt.usageOffset, 0, 1) - last;
-      const perWorkMs = (cpuMillis * (last - first)) / runtimeMs;
-      attempt.cpuMillis = cpuMillis * first + perWorkMs * attempt.doneMs;
-      attempt.cpuSlope = perWorkMs * speed;
-    }
-    this.load(request, attempt.cpuMillis, attempt.cpuSlope);
+    attempt.startMs = unboxed(nowMs);
+    this.load(request, attempt, 1);
     this.log?.began(request);
     this.timetable.began(request);
-    this.timetable.wakeAt(request, nowMs + Math.max(0, Math.floor((attempt.workMs - attempt.doneMs) / speed + 0.5)));
+    this.timetable.wakeAt(
+      request,
+      nowMs + Math.max(0, Math.floor((attempt.workMs - attempt.doneMs) / speedOf(request) + 0.5)),
+    );
   }
 
   /** Stops it on its present nodes, which it still holds. */
   private halt(request: Request, status: InstanceStatus): void {
     const attempt = this.of(request);
-    const ranMs = this.world.clock.nowMs - attempt.startMs;
-    if (ranMs >= 0) {
+    if (attempt.startMs !== NOT_YET) {
       this.log?.ran(request, attempt, status);
-      this.load(request, -(attempt.cpuMillis + attempt.cpuSlope * ranMs), -attempt.cpuSlope);
-      attempt.doneMs += ranMs * speedOf(request);
+      this.load(request, attempt, -1);
+      if (status === InstanceStatus.MOVED)
+        attempt.doneMs += (this.world.clock.nowMs - attempt.startMs) * speedOf(request);
     }
     request.endMs = NOT_YET;
     this.world.occupancy?.leave(request);
@@ -183,8 +172,22 @@ export class Attempts {
     if (!machines.isUnlimited) exchange.ended(request);
   }
 
-  /** Only generated jobs ramp, and they always have a HostMeter. */
-  private load({ node, parts, cpuMillis: whole }: Request, cpuMillis: number, slope: number): void {
+  /** Puts its CPU use as of now on the meter, or takes it off. */
+  private load(request: Request, { startMs, doneMs }: Attempt, sign: number): void {
+    const { node, parts, cpuMillis: whole, runtimeMs } = request;
+    const profile = profileOf(request);
+    let cpuMillis: number;
+    let slope = 0;
+    if (profile && runtimeMs > 0) {
+      // Where a ramp is clipped at the whole request, the straight line with the same end and mean stands in for it.
+      const offset = usageOffsetOf(request, this.usageKey);
+      const last = Math.min(1, profile.cpu[1] + offset);
+      const first = 2 * meanShare(profile.cpu, offset, 0, 1) - last;
+      const perWorkMs = (sign * whole * (last - first)) / runtimeMs;
+      slope = perWorkMs * speedOf(request);
+      cpuMillis = sign * whole * first + perWorkMs * doneMs + slope * (this.world.clock.nowMs - startMs);
+    } else cpuMillis = sign * Math.round(traitsOf(request).cpuShare * whole);
+    // Only generated jobs ramp, and they always have a HostMeter.
     const meter = this.world.meter as HostMeter;
     if (parts === undefined) meter.load(node, cpuMillis, slope);
     else {
@@ -202,12 +205,9 @@ function blankAttempt(): Attempt {
     number: 0,
     failures: 0,
     restarts: 0,
-    usageOffset: 0,
     workMs: 0,
     fails: false,
-    startMs: Number.NaN,
+    startMs: NOT_YET,
     doneMs: 0,
-    cpuMillis: 0,
-    cpuSlope: 0,
   };
 }

@@ -6,12 +6,14 @@ import { nodeIdOf, type Request } from '../requests.ts';
 import type { World } from '../world.ts';
 import type { Attempt } from './attempts.ts';
 import { profileOf, traitsOf } from './traits.ts';
+import { usageKeyOf, usageOffsetOf } from './usage-offset.ts';
 
 /** One row for each stretch that an instance runs on a node, and for each that never does. */
 export class InstanceLog {
   readonly rows: Instances;
   /** The ledger's totals for each running request when it began, by id. */
   private readonly charged: Map<number, { energyKwh: number; cost: number }>;
+  private readonly usageKey: number;
 
   constructor(
     state: State,
@@ -19,6 +21,7 @@ export class InstanceLog {
   ) {
     const whole = () => new Int32Array(0);
     const real = () => new Float64Array(0);
+    this.usageKey = usageKeyOf(world);
     this.charged = state.keep('charged', () => new Map());
     this.rows = state.keep('rows', () => ({
       count: 0,
@@ -49,7 +52,7 @@ export class InstanceLog {
   }
 
   /** Call it while the request still holds its room. */
-  ran(request: Request, { number, startMs, doneMs, usageOffset }: Attempt, status: InstanceStatus): void {
+  ran(request: Request, { number, startMs, doneMs }: Attempt, status: InstanceStatus): void {
     const { rows } = this;
     const { clock, machines, occupancy } = this.world;
     const { node, runtimeMs } = request;
@@ -65,6 +68,7 @@ export class InstanceLog {
     }
 
     const profile = profileOf(request);
+    const usageOffset = usageOffsetOf(request, this.usageKey);
     const from = doneMs / (runtimeMs || 1);
     const to = (doneMs + (clock.nowMs - startMs) * speedOf(request)) / (runtimeMs || 1);
     const cpuShare = profile ? meanShare(profile.cpu, usageOffset, from, to) : traitsOf(request).cpuShare;
@@ -85,7 +89,8 @@ export class InstanceLog {
   neverRan(request: Request, status: InstanceStatus, instance: number): number {
     const { rows } = this;
     const row = rows.count++;
-    if (row === rows.task.length) reserve(rows, row + 1);
+    // Room that is never written to costs nothing, and each copy does.
+    if (row === rows.task.length) reserve(rows, 4 * row + 1);
     rows.task[row] = request.owner;
     rows.instance[row] = instance;
     rows.status[row] = status;

@@ -3,11 +3,15 @@ import type { Tasks } from '@cloudtick/protocol';
 import { NOT_YET, type Request } from '../requests.ts';
 import { FAILED, PARENT_FAILED, PARENT_LOST, type Setback, type Tally } from './tally.ts';
 
-/** How a task ended. A fate above OPEN is 1 more than the time when it completed. */
+/**
+ * What has become of a task. A fate above UNSEEN is 1 more than the time when it completed. From LIVE downwards, it
+ * counts to the task's place among the live ones.
+ */
 enum Fate {
-  FAILED = -2,
+  LIVE = -3,
+  FAILED,
   LOST,
-  OPEN,
+  UNSEEN,
 }
 
 interface LiveJob {
@@ -16,6 +20,7 @@ interface LiveJob {
   /** When its first task was free of parents, and when its first instance started; NOT_YET until then. */
   readyMs: number;
   startMs: number;
+  tasksToCome: number;
   tasksLeft: number;
   setback: Setback | undefined;
 }
@@ -55,8 +60,11 @@ export class JobGraph {
   ) {
     this.graph = state.keep('graph', () => ({
       fate: new Float64Array(0),
-      jobs: new Map<number, LiveJob>(),
-      tasks: new Map<number, LiveTask>(),
+      /** The job of the latest task, and the others that have tasks yet to arrive. */
+      latest: undefined as LiveJob | undefined,
+      partial: new Map<number, LiveJob>(),
+      live: [] as (LiveTask | undefined)[],
+      freePlaces: [] as number[],
       /** The children of tasks that have yet to arrive. */
       early: new Map<number, number[]>(),
     }));
@@ -64,20 +72,19 @@ export class JobGraph {
 
   /** The task that a request is an instance of, unless it is a job all by itself. */
   taskOf({ owner }: Request): LiveTask | undefined {
-    const { tasks } = this.graph;
-    return tasks.size > 0 ? tasks.get(owner) : undefined;
+    return this.graph.live.length > 0 ? this.liveTask(owner) : undefined;
   }
 
   /** The request's task, which is row `row` of `table`, has arrived. */
   add(request: Request, table: Tasks, row: number, parents: number[], nowMs: number): void {
     const { graph } = this;
-    const { tasks, early } = graph;
+    const { early } = graph;
     const task = request.owner;
     const live: LiveTask = {
       row: task,
       job: this.jobFor(table.job?.[row] ?? task, table.jobTasks?.[row] ?? 1, nowMs),
       request,
-      children: early.get(task),
+      children: early.size > 0 ? early.get(task) : undefined,
       parentsLeft: 0,
       lagMs: table.lagMs?.[row] ?? 0,
       freeMs: 0,
@@ -85,13 +92,15 @@ export class JobGraph {
       setback: undefined,
     };
     if (live.children) early.delete(task);
-    tasks.set(task, live);
-    graph.fate = withRoom(graph.fate, task + 1);
+    const place = graph.freePlaces.pop() ?? graph.live.length;
+    graph.live[place] = live;
+    if (task >= graph.fate.length) graph.fate = withRoom(graph.fate, task + 1);
+    graph.fate[task] = Fate.LIVE - place;
     for (const parent of parents) {
-      if (parent < task && graph.fate[parent] !== Fate.OPEN) inherit(live, graph.fate[parent]);
+      if (parent < task && graph.fate[parent] > Fate.LIVE) inherit(live, graph.fate[parent]);
       else {
         live.parentsLeft++;
-        this.childrenOf(parent).push(task);
+        this.awaitParent(task, parent);
       }
     }
     if (live.parentsLeft === 0) this.resume(live, nowMs);
@@ -113,23 +122,45 @@ export class JobGraph {
     if (--task.instancesLeft === 0) this.end(task, nowMs);
   }
 
-  private jobFor(id: number, tasksLeft: number, nowMs: number): LiveJob {
-    const { jobs } = this.graph;
-    const known = jobs.get(id);
-    if (known) return known;
-    const job = { id, submitMs: unboxed(nowMs), readyMs: NOT_YET, startMs: NOT_YET, tasksLeft, setback: undefined };
-    jobs.set(id, job);
-    this.tally.submitted();
+  private liveTask(row: number): LiveTask | undefined {
+    const { live, fate } = this.graph;
+    return row < fate.length && fate[row] <= Fate.LIVE ? live[Fate.LIVE - fate[row]] : undefined;
+  }
+
+  private jobFor(id: number, tasks: number, nowMs: number): LiveJob {
+    const { graph } = this;
+    const { latest, partial } = graph;
+    let job = latest?.id === id ? latest : undefined;
+    if (!job && latest && latest.tasksToCome > 0) partial.set(latest.id, latest);
+    if (!job && partial.size > 0) {
+      job = partial.get(id);
+      partial.delete(id);
+    }
+    if (!job) {
+      const submitMs = unboxed(nowMs);
+      job = {
+        id,
+        submitMs,
+        readyMs: NOT_YET,
+        startMs: NOT_YET,
+        tasksToCome: tasks,
+        tasksLeft: tasks,
+        setback: undefined,
+      };
+      this.tally.submitted();
+    }
+    job.tasksToCome--;
+    graph.latest = job;
     return job;
   }
 
-  private childrenOf(parent: number): number[] {
-    const { tasks, early } = this.graph;
-    const live = tasks.get(parent);
-    const children = (live ? live.children : early.get(parent)) ?? [];
-    if (live) live.children = children;
-    else early.set(parent, children);
-    return children;
+  private awaitParent(child: number, parent: number): void {
+    const { early } = this.graph;
+    const live = this.liveTask(parent);
+    const children = live ? live.children : early.get(parent);
+    if (children) children.push(child);
+    else if (live) live.children = [child];
+    else early.set(parent, [child]);
   }
 
   /** False if the task ends here without running. */
@@ -147,16 +178,18 @@ export class JobGraph {
 
   /** A loss passes down to all descendants, by a list because a chain may be deeper than the stack. */
   private end(first: LiveTask, nowMs: number): void {
-    const { tasks, fate } = this.graph;
+    const { live, freePlaces, fate } = this.graph;
     const ending = [first];
     for (let at = 0; at < ending.length; at++) {
       const task = ending[at];
-      tasks.delete(task.row);
+      const place = (Fate.LIVE - fate[task.row]) | 0;
+      live[place] = undefined;
+      freePlaces.push(place);
       fate[task.row] = fateOf(task, nowMs);
       this.leaveJob(task, nowMs);
       if (task.children === undefined) continue;
       for (const row of task.children) {
-        const child = tasks.get(row) as LiveTask;
+        const child = this.liveTask(row) as LiveTask;
         inherit(child, fate[task.row]);
         if (--child.parentsLeft === 0 && !this.release(child, nowMs)) ending.push(child);
       }
@@ -166,7 +199,6 @@ export class JobGraph {
   private leaveJob({ job, setback }: LiveTask, nowMs: number): void {
     job.setback ??= setback;
     if (--job.tasksLeft > 0) return;
-    this.graph.jobs.delete(job.id);
     if (job.setback) this.tally.lost(job.setback, job.startMs !== NOT_YET);
     else this.tally.completed(job.submitMs, job.startMs, nowMs);
   }
@@ -179,6 +211,6 @@ function fateOf({ setback }: LiveTask, nowMs: number): number {
 }
 
 function inherit(child: LiveTask, parentFate: number): void {
-  if (parentFate > Fate.OPEN) child.freeMs = unboxed(Math.max(child.freeMs, parentFate - 1 + child.lagMs));
+  if (parentFate > Fate.UNSEEN) child.freeMs = unboxed(Math.max(child.freeMs, parentFate - 1 + child.lagMs));
   else child.setback ??= parentFate === Fate.FAILED ? PARENT_FAILED : PARENT_LOST;
 }
