@@ -12,7 +12,7 @@ export function randomSource(seed) {
   };
 }
 
-function normal(random) {
+export function normal(random) {
   return Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random());
 }
 

@@ -32,7 +32,13 @@ test('a combination that fails is reported, and the others finish', async () => 
   expect(page.sections[1].notes[0]).toMatch(/min=8, .*max=4, seed 1: .*min must not be above max/);
 });
 
+test('values that do not go together where they line up stop no other run', async () => {
+  const { summary } = await sweepOf(['services.0.replicas.min=8,1', 'services.0.replicas.max=4,20']);
+  expect(summary.runs.map(({ error }) => error !== undefined)).toEqual([true, false, false, false]);
+});
+
 test.each([
+  [['tick=1h,2h', 'scheduler.policy=fifi,fifo'], /--vary scheduler\.policy: .*\n.*"fifo"/],
   [['scheduler.policy=fifo,fifi'], /--vary scheduler\.policy: .*\n.*"fifo"/],
   [['tick'], /expected key=value/],
   [['tick='], /has no values/],
@@ -84,4 +90,12 @@ test('what Prometheus answered is saved with the sweep, and gives a row again', 
   const demand = { series: join(out, summary.inputs[0].path) };
   const again = await runScenario(sourceOf({ tick: '2m', services: [{ demand, scaler }] }));
   expect(again.summary.digest).toBe(summary.runs[1].digest);
+});
+
+test('every combination of keys that change a query has its answer saved', async () => {
+  const { url } = await scriptedPrometheus(0, (at) => 100 + (at % 420));
+  const out = scratch({ 's.json': { services: [{ demand: { prometheus: url, query: 'load' } }] } });
+  const vary = ['--vary', 'services.0.demand.last=1h,2h', '--vary', 'services.0.demand.step=1m,2m'];
+  await cloudtickJson(['sweep', 's.json', ...vary, '--out', '.'], out);
+  expect(readdirSync(out).filter((name) => name.startsWith('prometheus-'))).toHaveLength(4);
 });

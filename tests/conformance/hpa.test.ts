@@ -6,6 +6,8 @@ import { summaryOf } from '../support/simulate.ts';
 import { dataFile } from './data.ts';
 
 const { vectors } = JSON.parse(readFileSync(dataFile('hpa/vectors.json'), 'utf8'));
+/** The independent simulation starts its HPA this long before the measured part. */
+const WARM_UP_SECONDS = 9000;
 const ms = (seconds) => 1000 * seconds;
 const oldestFirst = (entries) => (entries ?? []).toSorted((a, b) => b.secondsAgo - a.secondsAgo);
 
@@ -88,6 +90,32 @@ describe('an independent simulation of real series', () => {
     };
     const { replicaHours } = await serviceOf(baseline, scaler, Number(baseline.hpa_min_replicas));
     expect(Math.abs(replicaHours / baseline.hpa_replica_hours - 1)).toBeLessThan(0.02);
+  });
+
+  // Within its tolerance an HPA keeps whatever count it has, so where it started shows for days.
+  test.each(baselines)('$series is as overloaded under hpa, if that starts where the other did', async (baseline) => {
+    const lines = readFileSync(dataFile(`series-clean/${baseline.series}.csv`), 'utf8')
+      .trim()
+      .split(/\r?\n/);
+    const samples = lines.slice(1).map((line) => line.split(','));
+    const fromMs = Date.parse(samples[0][0]) + ms(baseline.measure_from_s - WARM_UP_SECONDS);
+    const window = samples.filter(([time]) => Date.parse(time) >= fromMs);
+    const target = baseline.hpa_target_percent / 100;
+    const min = Number(baseline.hpa_min_replicas);
+    // In units so small that Kubernetes' rounding to thousandths, which the other lacks, does not show.
+    const scale = 1e6 / baseline.replica_capacity;
+    const service = {
+      demand: { series: 'window.csv', scale },
+      replica: { capacity: 1e6, startup: '4m' },
+      replicas: { min, max: 100_000, initial: Math.max(min, Math.ceil((window[0][1] * scale) / 1e6 / target)) },
+      scaler: { policy: 'hpa', target, scaleDownWindow: `${baseline.hpa_down_window_s}s` },
+    };
+    const { services } = await summaryOf(
+      { measureFrom: `${WARM_UP_SECONDS}s`, services: [service] },
+      { 'window.csv': [lines[0], ...window].join('\n') },
+    );
+    expect(services[0].overloadedShare).toBeCloseTo(Number(baseline.hpa_overloaded_share), 4);
+    expect(services[0].replicaHours / baseline.hpa_replica_hours).toBeCloseTo(1, 3);
   });
 
   test.each(baselines)('$series costs the same under clairvoyant, within 2%, with no overload', async (baseline) => {

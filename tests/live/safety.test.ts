@@ -198,6 +198,15 @@ test.each([
   expect(everythingIn(run.out)).not.toMatch(new RegExp(`s3cr|${basic}`));
 });
 
+test.each([
+  [401, {}, /answered 401: it wants credentials: give a tokenFile/],
+  [403, { tokenFile: 'token' }, /answered 403: check that the credentials/],
+])("a proxy's bare %d is put down to the credentials", async (status, demand, advice) => {
+  const { prometheus, start } = await world(5, 50);
+  prometheus.reply = () => ({ status, body: '<html>No</html>' });
+  await expect(start({ demand, files: { token: 'hunter2\n' } }).finished).rejects.toThrow(advice);
+});
+
 describe('a restart', () => {
   test('takes the size that it finds, whatever the scenario and the past say', async () => {
     const { fleet, start } = await world(12, 120, () => 20);

@@ -314,6 +314,17 @@ test('a schedule follows its time zone through a change of the clocks', async ()
   ).rejects.toThrow(/weekly/);
 });
 
+test('a step of weekdays ends on Saturday', async () => {
+  const entries = [
+    { cron: '0 8 * * 1/2', replicas: 9 },
+    { cron: '0 9 * * *', replicas: 2 },
+  ];
+  const service = { demand: { series: 'days.csv' }, scaler: { policy: 'schedule', entries }, replicas: { initial: 2 } };
+  const fromMonday = 'time,value\n2025-01-06 00:00:00,1\n2025-01-09 12:00:00,1\n';
+  const { actions } = await scale([], service, { 'days.csv': fromMonday });
+  expect(actions.filter(([, replicas]) => replicas === 9).map(([seconds]) => seconds / 3600)).toEqual([8, 56, 104]);
+});
+
 test('clairvoyant orders exactly one start-up time ahead, and is never overloaded', async () => {
   const { actions, figures } = await scale([10, 30, 10, 10, 10, 10, 50, 10], {
     scaler: { policy: 'clairvoyant' },

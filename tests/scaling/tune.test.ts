@@ -7,7 +7,7 @@ import { cloudtickJson } from '../support/cli.ts';
 import { driftingPrometheus } from '../support/drifting-prometheus.ts';
 import { scratch, seriesTable } from '../support/scratch.ts';
 import { sourceOf, summaryOf } from '../support/simulate.ts';
-import { cpuMetric, deployment, hpa } from './kubernetes.ts';
+import { cpuMetric, deployment, hpa, scaledObject } from './kubernetes.ts';
 import { times } from './service.ts';
 
 const WAVE = Array.from({ length: 300 }, (_, minute) => 20 + 12 * Math.sin(minute / 15) + 2 * Math.sin(minute * 1.7));
@@ -38,6 +38,28 @@ test.each([
     services: [{ name: 'web', ...service, scaler: { policy: 'hpa', manifest: 'tuned.yaml' } }],
   };
   const { services } = await summaryOf(scenario, { 'load.csv': seriesTable(WAVE), 'tuned.yaml': manifest });
+  expect(services[0]).toEqual(summary.later.tuned);
+});
+
+test.each([
+  ['keda', { idleReplicaCount: 0, minReplicaCount: 3 }],
+  ['keda', { cooldownPeriod: 60 }],
+  ['hpa', { minReplicaCount: 2 }],
+])('tuning %s on a ScaledObject with %j writes one that does what was reported', async (policy, spec) => {
+  const metadata = { serverAddress: 'http://prometheus:9090', query: 'sum(rate(requests[1m]))', threshold: '0.2' };
+  const original = scaledObject({ ...spec, triggers: [{ type: 'prometheus', metadata }] });
+  const service = {
+    demand: { series: 'load.csv' },
+    replica: { capacity: 0.77, startup: '2m' },
+    scaler: { policy, manifest: 'k8s.yaml' },
+  };
+  const files = { 'k8s.yaml': `${stringify(original)}      # Ask the platform team.\n` };
+  const { summary, manifest, manifestFile } = await tuned(service, WAVE, { trials: 12 }, files);
+  expect([manifestFile, manifest]).toEqual(['tuned-scaledobject.yaml', expect.stringContaining('# Ask the')]);
+  const threshold = String(Math.round(770 * summary.settings['scaler.target']) / 1000);
+  expect(hpaIn(manifest).spec.triggers).toEqual([{ type: 'prometheus', metadata: { ...metadata, threshold } }]);
+  const scenario = { measureFrom: `${summary.splitSeconds}s`, services: [{ name: 'web', ...service }] };
+  const { services } = await summaryOf(scenario, { 'load.csv': seriesTable(WAVE), 'k8s.yaml': manifest });
   expect(services[0]).toEqual(summary.later.tuned);
 });
 

@@ -7,6 +7,7 @@ import { builtIns, type Catalog } from '../catalog.ts';
 import { FileCache } from '../prepare/files.ts';
 import { prepareRun } from '../prepare/prepare.ts';
 import { type Answer, type Batch, workThrough } from './lane.ts';
+import { queriesIn } from './queries.ts';
 
 export interface RunnerOptions {
   /** From `loadCatalog`, because other threads load its plug-ins again. */
@@ -59,9 +60,8 @@ async function checkVariants(
 }
 
 /** Such runs stay on one thread: each thread would ask again, at another time, and be given other data. */
-function asksServer({ data }: { data: unknown }): boolean {
-  if (typeof data !== 'object' || data === null) return false;
-  return 'prometheus' in data || Object.values(data).some((value) => asksServer({ data: value }));
+function asksServer({ data }: ScenarioSource): boolean {
+  return queriesIn(data).length > 0;
 }
 
 class ThreadRunner implements Runner {

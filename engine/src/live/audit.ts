@@ -1,8 +1,13 @@
+import { renameSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { CloudEvent } from '@cloudtick/datacenter/providers';
 import type { ScalingDecision } from '@cloudtick/protocol';
 import { formatSeconds } from '@cloudtick/results';
+import { appendLine } from './recording.ts';
 
 export const AUDIT_FILE = 'audit.jsonl';
+const FULL_BYTES = 50_000_000;
+const KEPT_FILES = 10;
 
 export type Happening =
   | (CloudEvent & Partial<Pick<ScalingDecision, 'reason' | 'inputs'>>)
@@ -19,6 +24,20 @@ export type Happening =
 
 /** One line of the audit log. */
 export type AuditEntry = { time: string; service: string } & Happening;
+
+/** Returns a function that adds an entry. A full log is set aside as audit.1.jsonl, then 2, and the oldest are deleted. */
+export function auditLog(folder: string, fullBytes = FULL_BYTES): (entry: AuditEntry) => void {
+  const file = join(folder, AUDIT_FILE);
+  const numbered = (number: number) => join(folder, `audit.${number}.jsonl`);
+  let setAside = 0;
+  return (entry) => {
+    if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) >= fullBytes) {
+      renameSync(file, numbered(++setAside));
+      if (setAside > KEPT_FILES) rmSync(numbered(setAside - KEPT_FILES), { force: true });
+    }
+    appendLine(file, entry);
+  };
+}
 
 /** The entry in words, for a terminal. */
 export function describeEntry(entry: AuditEntry): string {

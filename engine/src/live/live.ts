@@ -14,10 +14,9 @@ import { type ScenarioSource, stemOf } from '@cloudtick/scenario';
 import type { Listening } from '@cloudtick/telemetry/probes';
 import { builtIns, type Catalog } from '../catalog.ts';
 import { PRODUCT_VERSION } from '../version.ts';
-import { AUDIT_FILE, type AuditEntry, type Happening } from './audit.ts';
+import { AUDIT_FILE, type AuditEntry, auditLog, type Happening } from './audit.ts';
 import { checkLive } from './checks.ts';
 import { type Connection, connect } from './connection.ts';
-import { appendLine } from './recording.ts';
 import { ordinaryScenarios } from './scenarios.ts';
 import { runService } from './service.ts';
 import type { LiveServiceSummary, Tally } from './tally.ts';
@@ -56,6 +55,7 @@ export async function runLive(source: ScenarioSource, options: LiveOptions): Pro
   const { out, apply = false, catalog = builtIns, nats, signal, probes, onEntry, onReading } = options;
   const live = checkLive(source, catalog, apply);
   await checkFolder(out, [SUMMARY_FILE, REPORT_FILE, AUDIT_FILE, ...live.services.map(({ name }) => name)]);
+  const writeEntry = auditLog(out);
   const opened: { close?(): void }[] = [];
   try {
     const names = live.services.map(({ name }) => name);
@@ -85,7 +85,7 @@ export async function runLive(source: ScenarioSource, options: LiveOptions): Pro
               signal: stop,
               audit(happening: Happening) {
                 const entry = { time: new Date().toISOString(), service: name, ...happening };
-                appendLine(join(out, AUDIT_FILE), entry);
+                writeEntry(entry);
                 metrics?.addEntry(entry);
                 onEntry?.(entry);
               },

@@ -88,9 +88,14 @@ export function readScaledObject(resource: Resource): Autoscaler {
   };
 }
 
+/** Where a trigger's metadata has its target. */
+export function targetKeyOf(metadata: object): string | undefined {
+  return [...QUEUE_KEYS, ...LEVEL_KEYS].find((name) => Object.hasOwn(metadata, name));
+}
+
 function metricOf(resource: Resource, each: z.output<typeof trigger>, position: number): WrittenMetric | undefined {
   const { type: scaler, metadata } = each;
-  const key = [...QUEUE_KEYS, ...LEVEL_KEYS].find((name) => Object.hasOwn(metadata, name));
+  const key = targetKeyOf(metadata);
   if (!key) return undefined;
   const numberAt = (name: string, least: number) => {
     const value = parseQuantity(metadata[name]);

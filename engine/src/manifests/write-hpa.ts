@@ -1,27 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import { behaviorOf, type HpaMetric, type HpaParams, metricsOf, signalOf } from '@cloudtick/scaler';
 import type { Service, Target } from '@cloudtick/scenario';
-import { Document, isMap, isScalar, visit, type YAMLMap } from 'yaml';
+import { Document, type YAMLMap } from 'yaml';
+import { copyOf, put } from './edit.ts';
 import { METRIC_KEYS, TARGET_KEYS } from './hpa.ts';
 import type { Manifest } from './manifest.ts';
 import { matchMetrics } from './match-metrics.ts';
-import type { Resource } from './resources.ts';
-
-/** What the API server adds, and would refuse or mistake on the way back. */
-const SERVER_KEYS = ['resourceVersion', 'uid', 'creationTimestamp', 'generation', 'managedFields'];
-const SERVER_ANNOTATIONS =
-  /last-applied-configuration$|^autoscaling\.alpha\.kubernetes\.io\/(conditions|current-metrics)$/;
 
 interface Subject {
   target: Target;
   service: Service;
 }
 
-/**
- * An autoscaling/v2 HPA with these settings, and the workload that it scales if the manifest has
- * it. Where the manifest has an HPA, only what differs is changed, so its comments stay.
- */
-export function writeHpa(params: HpaParams, subject: Subject, manifest?: Manifest): { hpa: string; workload?: string } {
+/** An autoscaling/v2 HPA with these settings. Where the manifest has an HPA, only what differs is changed. */
+export function writeHpa(params: HpaParams, subject: Subject, manifest?: Manifest): string {
   const { target, service } = subject;
   const original =
     manifest?.autoscaler?.resource.kind === 'HorizontalPodAutoscaler' ? manifest.autoscaler.resource : undefined;
@@ -57,38 +49,7 @@ export function writeHpa(params: HpaParams, subject: Subject, manifest?: Manifes
     }
   } else put(document, spec, { metrics: metrics.map((metric) => metricBlock(metric, subject)) });
   put(document, spec, { behavior: behaviorOf(params) });
-  return { hpa: document.toString(), workload: workload && copyOf(workload).toString() };
-}
-
-function copyOf({ node, document }: Resource): Document {
-  let hasAlias = false;
-  visit(node, {
-    Alias() {
-      hasAlias = true;
-    },
-  });
-  // An alias could point outside the object, and editing through one would change its anchor too.
-  const copy = new Document(hasAlias ? node.toJS(document) : node.clone(), { aliasDuplicateObjects: false });
-  copy.delete('status');
-  const metadata = copy.get('metadata');
-  if (!isMap(metadata)) return copy;
-  for (const key of SERVER_KEYS) metadata.delete(key);
-  const annotations = metadata.get('annotations');
-  if (isMap(annotations))
-    annotations.items = annotations.items.filter(({ key }) => !SERVER_ANNOTATIONS.test(String(key)));
-  return copy;
-}
-
-/** Sets the leaves of `values` in `map`, and leaves alone whatever is right already. */
-function put(document: Document, map: YAMLMap, values: object): void {
-  for (const [key, value] of Object.entries(values)) {
-    const old = map.get(key, true);
-    if (value === undefined || isDeepStrictEqual(old?.toJSON(), value)) continue;
-    if (isMap(old)) put(document, old, value);
-    else if (isScalar(old) && typeof value !== 'object')
-      Object.assign(old, { value, type: undefined, source: undefined });
-    else map.set(key, document.createNode(value));
-  }
+  return document.toString();
 }
 
 function metricBlock(metric: HpaMetric, subject: Subject): object {

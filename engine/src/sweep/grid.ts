@@ -1,7 +1,9 @@
 import { InputError } from '@cloudtick/kernel';
 import { parseSetting, type ScenarioSource } from '@cloudtick/scenario';
+import { withFixedWindows } from '../experiments/queries.ts';
 
 const MOST_RUNS = 100_000;
+const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 const EXAMPLE = 'For example: --vary services.0.scaler.risk=0.01,0.05';
 
 /** One scenario key, and the values to try for it. */
@@ -27,6 +29,8 @@ export class Grid {
     readonly source: ScenarioSource,
     readonly axes: readonly Axis[],
     readonly seeds: number,
+    /** The Unix time at which Prometheus queries end, unless they name their end. */
+    readonly startMs: number,
   ) {
     for (const [at, { key, values }] of axes.entries()) {
       const refuse = (problem: string, mend?: string) => new InputError(`--vary ${key}`, problem, mend);
@@ -46,14 +50,35 @@ export class Grid {
       throw new InputError('--vary', `${this.runs} runs are past the limit of ${MOST_RUNS} for a sweep`);
   }
 
+  /** Which of its values each axis has at a point. */
+  positionsAt(point: number): number[] {
+    let stride = this.points;
+    return this.axes.map(({ values }) => {
+      stride /= values.length;
+      return Math.floor(point / stride) % values.length;
+    });
+  }
+
+  pointAt(positions: number[]): number {
+    return this.axes.reduce((point, { values }, axis) => point * values.length + positions[axis], 0);
+  }
+
+  /** Up to `most` of the points that have one value of an axis, spread over the other axes' values. */
+  pointsWith(axis: number, position: number, most: number): number[] {
+    const { length } = this.axes[axis].values;
+    const stride = this.axes.slice(axis + 1).reduce((product, { values }) => product * values.length, 1);
+    const all = this.points / length;
+    return Array.from({ length: Math.min(all, most) }, (_, at) => {
+      // Even steps could fall in time with another axis, and never vary it.
+      const rest = all <= most ? at : Math.floor(((at * GOLDEN_RATIO) % 1) * all);
+      return (Math.floor(rest / stride) * length + position) * stride + (rest % stride);
+    });
+  }
+
   /** The value of each key at a point. */
   settingsAt(point: number): Record<string, unknown> {
-    let stride = this.points;
-    const entries = this.axes.map(({ key, values }) => {
-      stride /= values.length;
-      return [key, values[Math.floor(point / stride) % values.length]];
-    });
-    return Object.fromEntries(entries);
+    const positions = this.positionsAt(point);
+    return Object.fromEntries(this.axes.map(({ key, values }, axis) => [key, values[positions[axis]]]));
   }
 
   /** Seeds count up from the scenario's own. */
@@ -63,22 +88,15 @@ export class Grid {
   }
 
   sourceOf(run: number): ScenarioSource {
-    const source = this.sourceWith(this.settingsAt(Math.floor(run / this.seeds)));
+    const source = this.sourceAt(Math.floor(run / this.seeds));
     return run % this.seeds === 0 ? source : source.with('seed', this.seedOf(run), '--seeds');
   }
 
-  /** A few points among which every value appears: enough to find a misspelt one, and every file that the sweep reads. */
-  sample(): ScenarioSource[] {
-    const length = Math.max(1, ...this.axes.map(({ values }) => values.length));
-    return Array.from({ length }, (_, at) =>
-      this.sourceWith(Object.fromEntries(this.axes.map(({ key, values }) => [key, values[at % values.length]]))),
-    );
-  }
-
-  private sourceWith(settings: Record<string, unknown>): ScenarioSource {
-    return Object.entries(settings).reduce(
+  sourceAt(point: number): ScenarioSource {
+    const varied = Object.entries(this.settingsAt(point)).reduce(
       (source, [key, value]) => source.with(key, value, `--vary ${key}`),
       this.source,
     );
+    return withFixedWindows(varied, this.startMs);
   }
 }

@@ -14,13 +14,14 @@ interface Plan {
   source: SourceData;
   axes: readonly Axis[];
   seeds: number;
+  startMs: number;
   files: { path: string; parts: number }[];
 }
 
 export async function putPlan(
   store: ObjectStore,
   sweep: string,
-  { source, axes, seeds }: Grid,
+  { source, axes, seeds, startMs }: Grid,
   paths: readonly string[],
 ): Promise<void> {
   const files: Plan['files'] = [];
@@ -32,13 +33,13 @@ export async function putPlan(
     files.push({ path, parts });
   }
   const [data, name, folder = '.', origin] = source.toData();
-  const plan: Plan = { source: [data, name, resolve(folder), origin], axes, seeds, files };
+  const plan: Plan = { source: [data, name, resolve(folder), origin], axes, seeds, startMs, files };
   await store.put(objects.plan(sweep), serialize(plan));
 }
 
 /** Copies the sweep's files into `folder`. Its scenarios can read those and no others. */
 export async function getPlan(store: ObjectStore, sweep: string, folder: string, hosts: string[]): Promise<Grid> {
-  const { source, axes, seeds, files }: Plan = deserialize(await store.get(objects.plan(sweep)));
+  const { source, axes, seeds, startMs, files }: Plan = deserialize(await store.get(objects.plan(sweep)));
   const copies = new Map<string, string>();
   for (const [index, { path, parts }] of files.entries()) {
     const copy = join(folder, String(index), basename(path));
@@ -51,5 +52,6 @@ export async function getPlan(store: ObjectStore, sweep: string, folder: string,
     new ScenarioSource(...source).withPaths(copies).confinedTo({ folders: [folder], hosts }),
     axes,
     seeds,
+    startMs,
   );
 }

@@ -16,14 +16,13 @@ import { unfinishedFolders } from '../checkpoints/unfinished.ts';
 import { pluginsOf } from '../cluster/offers.ts';
 import { type RunnerOptions, withRunner } from '../experiments/runner.ts';
 import { FileCache } from '../prepare/files.ts';
-import { withFixedWindows } from '../prepare/fixed-windows.ts';
-import { prepareRun } from '../prepare/prepare.ts';
 import { PRODUCT_VERSION } from '../version.ts';
 import { type Axis, Grid } from './grid.ts';
 import { JOURNAL_FILE, Journal } from './journal.ts';
 import { sweepPage } from './page.ts';
 import { type Row, rowOf } from './row.ts';
 import { type SweepSummary, summariseSweep, writeSweepTable } from './summary.ts';
+import { survey } from './survey.ts';
 
 const TABLE_FILE = 'results.csv';
 /** Every thread gets a copy of a batch's scenarios, so this bounds their memory. */
@@ -56,7 +55,7 @@ export async function sweep(
     onNotice,
   } = options;
   const name = stemOf(source.name);
-  const grid = new Grid(withFixedWindows(source), vary, seeds);
+  const grid = new Grid(source, vary, seeds, Date.now());
   const { inputs, assumptions, attachments } = await survey(grid, { catalog, cache, signal });
   const identity = createHash('sha256')
     .update(JSON.stringify([PRODUCT_VERSION, source.data, vary, seeds, inputs.map(({ sha256 }) => sha256)]))
@@ -99,23 +98,6 @@ export async function sweep(
     await journal.remove();
   }
   return { summary, page, folder };
-}
-
-/** Checks a sample of the grid, so that a misspelt value stops the sweep at once. Returns what all of it rests on. */
-async function survey(grid: Grid, { catalog, cache, signal }: RunnerOptions) {
-  const provenances = [];
-  const attachments: Record<string, string> = {};
-  for (const source of grid.sample()) {
-    signal?.throwIfAborted();
-    const run = await prepareRun(source, { catalog, cache });
-    provenances.push((await run.describe()).provenance);
-    Object.assign(attachments, run.attachments);
-  }
-  const inputs = new Map(provenances.flatMap(({ inputs }) => inputs.map((input) => [input.path, input] as const)));
-  const shared = provenances
-    .map(({ assumptions }) => assumptions)
-    .reduce((all, more) => all.filter((text) => more.includes(text)));
-  return { inputs: [...inputs.values()], assumptions: shared, attachments };
 }
 
 async function defaultFolder(name: string, identity: string): Promise<string> {

@@ -11,16 +11,13 @@ import {
 } from '@cloudtick/results';
 import { formatDuration, type ScenarioSource } from '@cloudtick/scenario';
 import { type Runner, type RunnerOptions, withRunner } from '../experiments/index.ts';
-import { readManifest } from '../manifests/manifest.ts';
-import { writeHpa } from '../manifests/write-hpa.ts';
 import { FileCache } from '../prepare/files.ts';
 import type { Setting } from './axes.ts';
+import { MANIFEST_FILES, tunedManifest } from './manifest.ts';
 import { tuningPage } from './page.ts';
 import { bestOf, frontierOf, search } from './search.ts';
 import { isFrozen, planSearch, presentValues, readSubject, type Subject, withSetting } from './subject.ts';
 import type { ServiceSummary, Tried, Tuning } from './tuning.ts';
-
-export const MANIFEST_FILE = 'tuned-hpa.yaml';
 
 export interface TuneOptions extends Omit<RunnerOptions, 'onProgress'> {
   /** The overloaded share to keep to. By default 0.01. */
@@ -39,8 +36,10 @@ export interface TuneOptions extends Omit<RunnerOptions, 'onProgress'> {
 export interface TuneResult {
   summary: Tuning;
   page: Page;
-  /** For `hpa`: the tuned HorizontalPodAutoscaler, with its workload if the manifest had it. */
+  /** The tuned HorizontalPodAutoscaler or ScaledObject, with its workload if the manifest had it. */
   manifest?: string;
+  /** Its name in the folder. */
+  manifestFile?: string;
 }
 
 type Plan = ReturnType<typeof planSearch> & { splitMs: number; maxOverload: number; budget: number };
@@ -52,7 +51,7 @@ export async function tune(scenario: ScenarioSource, options: TuneOptions = {}):
     throw new InputError('--max-overload', 'is a share below 1, so write 1% as 0.01');
   if (!(split >= 0.1 && split <= 0.95)) throw new InputError('--split', 'is a share from 0.1 to 0.95');
   if (!(Number.isInteger(budget) && budget >= 1)) throw new InputError('--trials', 'is a whole number above 0');
-  if (out !== undefined) await checkFolder(out, [SUMMARY_FILE, REPORT_FILE, MANIFEST_FILE]);
+  if (out !== undefined) await checkFolder(out, [SUMMARY_FILE, REPORT_FILE, ...Object.values(MANIFEST_FILES)]);
 
   const read = (source: ScenarioSource) => readSubject(source, options.service, { catalog, cache });
   let subject = await read(scenario);
@@ -97,17 +96,17 @@ export async function tune(scenario: ScenarioSource, options: TuneOptions = {}):
     trials,
     ...(await subject.run.describe()).provenance,
   };
-  const manifest = subject.policy === 'hpa' ? await manifestOf(tuned) : undefined;
+  const { manifest, manifestFile } = await tunedManifest(tuned);
   const page = tuningPage(summary, later);
   if (out !== undefined) {
     await writeFolder(out, {
       [SUMMARY_FILE]: `${JSON.stringify(summary, null, 2)}\n`,
       [REPORT_FILE]: await renderHtml(page),
-      ...(manifest && { [MANIFEST_FILE]: manifest }),
+      ...(manifestFile && { [manifestFile]: manifest }),
       ...later.tuned.attachments,
     });
   }
-  return { summary, page, manifest };
+  return { summary, page, manifest, manifestFile };
 }
 
 function hasOwnParams({ source, index, params }: Subject): boolean {
@@ -197,14 +196,4 @@ function warningsOf(
     isFrozen(subject) &&
       'The present target is frozen by saturation: replicas at their limit still look within tolerance, so it never scales up.',
   ].filter((warning) => warning !== false);
-}
-
-async function manifestOf(tuned: Subject): Promise<string> {
-  const { scaler, name } = tuned.service;
-  const { hpa, workload } = writeHpa(
-    tuned.params,
-    tuned,
-    scaler.manifest ? await readManifest(scaler.manifest, name) : undefined,
-  );
-  return workload ? `${workload}---\n${hpa}` : hpa;
 }

@@ -28,7 +28,7 @@ export const scalers: readonly ScalerDefinition[] = [
 ];
 
 export * from './policies/hpa/index.ts';
-export { cronTrigger } from './policies/keda.ts';
+export { cronTrigger, type KedaParams } from './policies/keda.ts';
 export * from './policy.ts';
 export * from './scaler.ts';
 export * from './signals.ts';

@@ -77,6 +77,7 @@ function minutesOfWeek(cron: string): number[] | undefined {
   const hours = valuesOf(fields[1], 23);
   const days = valuesOf(
     fields[4].replace(/-sun/g, '-7').replace(/[a-z]+/g, (name) => String(DAYS.indexOf(name))),
+    6,
     7,
   );
   if (!minutes || !hours || !days) return undefined;
@@ -85,14 +86,15 @@ function minutesOfWeek(cron: string): number[] | undefined {
   );
 }
 
-function valuesOf(field: string, most: number): number[] | undefined {
+/** An open range such as 1/2 ends at `end`, as in KEDA's robfig/cron. Only a weekday may be written past that: 7 is Sunday. */
+function valuesOf(field: string, end: number, most = end): number[] | undefined {
   const values = new Set<number>();
   for (const part of field.split(',')) {
     const match = /^(?:\*|(\d+)(?:-(\d+))?)(?:\/([1-9]\d*))?$/.exec(part);
     if (!match) return undefined;
     const [, from, to, step] = match;
     const first = Number(from ?? 0);
-    const last = Number(to ?? (from === undefined || step ? most : from));
+    const last = Number(to ?? (from === undefined || step ? end : from));
     if (first > last || last > most) return undefined;
     for (let value = first; value <= last; value += Number(step ?? 1)) values.add(value);
   }

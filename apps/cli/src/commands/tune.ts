@@ -26,12 +26,12 @@ export function addTune(program: Command): void {
 
 async function run(file: string, flags: TuneFlags): Promise<void> {
   const source = await scenarioFrom(file, flags);
-  const { MANIFEST_FILE, tune } = await import('@cloudtick/engine/tune');
+  const { tune } = await import('@cloudtick/engine/tune');
   const { loadCatalog } = await import('@cloudtick/engine/plugins');
   const { freshFolder, REPORT_FILE, renderText } = await import('@cloudtick/results');
   const { maxOverload, service, trials, split, out = freshFolder(`${parse(file).name}-tune`) } = flags;
   const bar = progressBar();
-  const { summary, page, manifest } = await tune(source, {
+  const { summary, page, manifestFile } = await tune(source, {
     maxOverload,
     service,
     trials,
@@ -44,6 +44,6 @@ async function run(file: string, flags: TuneFlags): Promise<void> {
   console.log(flags.json ? JSON.stringify(summary, null, 2) : renderText(page));
   const say = flags.json ? console.error : console.log;
   if (flags.json) for (const warning of summary.warnings) say(`Warning: ${warning}`);
-  if (manifest) say(`Manifest: ${join(out, MANIFEST_FILE)}`);
+  if (manifestFile) say(`Manifest: ${join(out, manifestFile)}`);
   say(`Report: ${join(out, REPORT_FILE)}`);
 }

@@ -105,6 +105,8 @@ export const keda = defineScaler({
   },
 });
 
+export type KedaParams = z.output<typeof keda.params>;
+
 /** KEDA serves every trigger but CPU and memory as an External metric. */
 function isExternal({ metric, type }: z.output<typeof trigger>): boolean {
   return type !== 'Utilization' && metric !== 'cpu' && metric !== 'memory';

@@ -9,6 +9,8 @@ import { selectorsIn } from './selectors.ts';
 
 /** Twice Prometheus's default scrape interval. */
 const STALE_AFTER_MS = 2 * MINUTE_MS;
+const CREDENTIALS_WANTED = 'it wants credentials: give a tokenFile, or user:password in the URL';
+const CREDENTIALS_REFUSED = 'check that the credentials are current, and that they may query';
 
 export interface PrometheusQuery {
   prometheus: string;
@@ -62,8 +64,11 @@ export function prometheusSource(
     }).catch(unreachable(server));
     const { status, error = '', warnings, data } = jsonIn<Answer>(await response.text().catch(unreachable(server)));
     const quoted = (text: string) => quotable(String(text), sent.authorization);
-    if (status !== 'success')
-      throw httpError(server, response.status, quoted(error), response.headers.get('retry-after'));
+    if (status !== 'success') {
+      const advice = sent.authorization ? CREDENTIALS_REFUSED : CREDENTIALS_WANTED;
+      const detail = [quoted(error), [401, 403].includes(response.status) && advice].filter(Boolean).join('; ');
+      throw httpError(server, response.status, detail, response.headers.get('retry-after'));
+    }
     // A warning is how a partial answer shows, as when one store of several is down.
     if (warnings?.length) throw new CloudError('failed', `${server} warned: ${quoted(warnings[0])}`);
     if (data?.resultType === 'scalar') return [data.result];
