@@ -61,7 +61,7 @@ async function baseScenario(file: string, facts: ServiceFacts, reading: ReadingI
     throw new InputError(
       file,
       'a series needs --unit and --startup, because they decide the answer',
-      'For example: --unit rps --startup 2m --replica-capacity 100. Units: rps, count, counter, cores, millicores, percent, utilisation.\n  If it is a table of jobs, name its columns with --map.',
+      'For example: --unit rps --startup 2m --replica-capacity 100. Units: rps, count, counter, cores, millicores, percent, utilisation.\n  If it is a table of jobs, name its columns: --map submit=Queued --map runtime=Elapsed --map cores=CPUs.',
     );
   }
   return new ScenarioSource({ services: [{ name: stemOf(file), demand: { series: resolve(file) } }] }, file);

@@ -152,3 +152,36 @@ test("CloudWatch's statistics are a choice", async () => {
   await expect(read(JSON.stringify({ Datapoints }))).rejects.toThrow(/Average\s+Sum\s+p99/);
   expect((await read(JSON.stringify({ Datapoints }), { column: 'sum' })).values).toEqual([10, 11]);
 });
+
+test('series that are read side by side share one window, and those outside it are left out', async () => {
+  const file = fileOf('time_min,old,new\n0,1,\n1,2,\n2,3,4\n3,,5\n4,,6\n');
+  const each = async (options) =>
+    (await readAllSeries(file, options)).map(({ name, series }) => [name, ...series.value]);
+  expect(await each({ last: 120_000 })).toEqual([['new', 5, 6]]);
+  expect(await each({ from: '1m' })).toEqual([
+    ['old', 2, 3],
+    ['new', 4, 5, 6],
+  ]);
+});
+
+test('spaces between cells are not taken for marks between thousands', async () => {
+  const spaced = '60 110\n120 120\n180 130\n';
+  await expect(read(spaced, { step: 60_000 })).rejects.toThrow('has spaces between its cells, as in "60 110"');
+  await expect(read('time value\n0 1.5\n60 2\n')).rejects.toThrow('has spaces between its cells');
+  expect((await read(spaced, { step: 60_000, decimal: 'comma' })).values[0]).toBe(60_110);
+  expect((await read(`requests\n${spaced}`, { step: 60_000 })).values[0]).toBe(60_110);
+});
+
+test("Kibana's dates are read, and what is no series is told what it lacks", async () => {
+  const kibana = '@timestamp per minute,Count\n"Jan 1, 2025 @ 00:00:00.000",5\n"Jan 1, 2025 @ 00:01:00.000",6\n';
+  expect(await read(kibana)).toMatchObject({ originMs: Date.UTC(2025, 0, 1), minutes: [0, 1] });
+  await expect(read('id,submit,runtime\n1,0,5\n2,0,5\n')).rejects.toThrow('--map submit=');
+  await expect(read('[[0,1],[60,2]]')).rejects.toThrow('not of records');
+  await expect(read('{"metric":{},"values":[1,2]}')).rejects.toThrow('has no list of series');
+});
+
+test('a run that outlasts its series says so', async () => {
+  const scenario = { duration: '1d', services: [{ demand: { series: 'a.csv' } }] };
+  const { assumptions } = await summaryOf(scenario, { 'a.csv': SERIES.table });
+  expect(assumptions).toContain('service: it ends with its demand, after 3m.');
+});

@@ -47,6 +47,8 @@ export async function prepareService(preparation: Preparation, index: number): P
     throw source.error(['tick'], `the run would be past the limit of ${LIMITS.ticks} ticks`, 'Use a longer tick.');
   }
 
+  if (endMs < (scenario.duration ?? 0)) assume(`it ends with its demand, after ${formatDuration(endMs)}`);
+
   const unit = REQUEST_UNITS.includes(service.demand.unit) ? 'rps' : 'cores';
   if (!source.has([...path, 'demand', 'unit'])) assume('demand is in requests per second');
   if (!source.has([...path, 'replica', 'startup']))

@@ -35,7 +35,12 @@ const failures = z.strictObject({
 
 const hostGroup = z.strictObject({
   name: z.string().min(1).optional().describe('What scheduling policies call the group.'),
-  count: z.int().min(1).max(LIMITS.hosts).default(1).describe('How many such hosts there are.'),
+  count: z
+    .int()
+    .min(1)
+    .max(LIMITS.hosts, `is past the limit of ${LIMITS.hosts} hosts`)
+    .default(1)
+    .describe('How many such hosts there are.'),
   cpu: millis.describe('Cores in each host.'),
   memory: mebibytes.optional().describe('Memory in each host. Without it, memory is no constraint.'),
   gpu: millis.prefault(0).describe('GPUs in each host.'),

@@ -16,7 +16,11 @@ function namedList<Item extends z.ZodType<{ name: string }>>(item: Item, limit: 
       const seen = new Set<string>();
       for (const [index, { name }] of items.entries()) {
         if (seen.has(name)) {
-          context.addIssue({ code: 'custom', path: [index, 'name'], message: `"${name}" is used twice` });
+          context.addIssue({
+            code: 'custom',
+            path: [index, 'name'],
+            message: `"${name}" is used twice\nGive each its own name.`,
+          });
         }
         seen.add(name);
       }

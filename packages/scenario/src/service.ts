@@ -29,7 +29,7 @@ export const amount = z.codec(z.union([z.number(), z.string()], 'expected a numb
   encode: (value) => value,
 });
 
-const replicaCount = z.int().min(0).max(LIMITS.replicas);
+const replicaCount = z.int().min(0).max(LIMITS.replicas, `is past the limit of ${LIMITS.replicas} replicas`);
 
 const demand = z.strictObject({
   ...seriesSource.shape,

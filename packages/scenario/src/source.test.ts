@@ -44,3 +44,19 @@ test('a confined scenario reaches only its folders and hosts', () => {
 test('an anchor that holds itself is a plain error', () => {
   expect(() => check(ScenarioSource.parse('seed: &a { self: *a }'))).toThrow('but found keys with values');
 });
+
+test.each([
+  ['scheduler: easy', 'found "easy"\n  For example: { policy: "easy" }'],
+  ['scheduler:', 'scheduler: is empty'],
+  ['seed: -1', 'seed: must be at least 0'],
+  ['predictor: { drift: 1 }', 'must be above 1'],
+  ['predictor: { device: gpu }', 'Choose from: cpu, cuda'],
+  ['datacenters: { name: a }', 'Start each entry with "- "'],
+  ['datacenters: [{}, {}]', 'Give each its own name'],
+  ['datacenters: [{ name: 7 }]', 'expected text, but found 7\n  Put it in quotes.'],
+  ['datacenters: [{ hosts: [{ cpu: 1, count: 2000000 }] }]', 'past the limit of 1000000 hosts'],
+  ['scheduler: { reservations: [{ priority: 1, share: 20% }] }', 'Write 70% as 0.7'],
+  ['---', 'a second YAML document'],
+])('%s is refused with its mend', (line, message) => {
+  expect(() => check(ScenarioSource.parse(`jobs: { trace: a.csv }\n${line}\n`))).toThrow(message);
+});

@@ -1,10 +1,11 @@
 import { open } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { InputError, suggest } from '@cloudtick/kernel';
+import { InputError } from '@cloudtick/kernel';
 import { type Document, isMap, isNode, isScalar, LineCounter, parse, parseDocument } from 'yaml';
 import type * as z from 'zod';
 import { allowsPath, allowsUrl, type Confinement } from './confinement.ts';
 import { asInputError } from './files.ts';
+import { describeIssue } from './issues.ts';
 import { LIMITS } from './limits.ts';
 
 export type KeyPath = readonly PropertyKey[];
@@ -59,8 +60,12 @@ export class ScenarioSource {
     const lineCounter = new LineCounter();
     const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
     const [error] = document.errors;
-    if (error)
-      throw new InputError(`${name}:${lineCounter.linePos(error.pos[0]).line}`, `not valid YAML: ${error.message}`);
+    if (error) {
+      const place = `${name}:${lineCounter.linePos(error.pos[0]).line}`;
+      throw error.code === 'MULTIPLE_DOCS'
+        ? new InputError(place, 'a second YAML document starts here', 'A scenario is one document. Remove the "---".')
+        : new InputError(place, `not valid YAML: ${error.message}`);
+    }
     let data: unknown;
     try {
       // The count is weighted by nesting, so this admits an anchor per service and stops a bomb.
@@ -167,25 +172,6 @@ export function parseSetting(text: string, place: string): unknown {
   } catch (cause) {
     throw new InputError(place, `not a valid value: ${(cause as Error).message}`);
   }
-}
-
-function describeIssue(issue: z.core.$ZodRawIssue, otherKeys: string[]): string | undefined {
-  if (issue.code === 'unrecognized_keys') {
-    const known = Object.keys((issue.inst as z.ZodObject).shape);
-    return `unknown key\n${suggest(issue.keys[0], [...known, ...otherKeys])}`;
-  }
-  if (issue.input === undefined) return 'is required';
-  if (issue.code === 'invalid_value') {
-    return `"${issue.input}" is not known\n${suggest(String(issue.input), issue.values.map(String))}`;
-  }
-  if (issue.code === 'invalid_type') {
-    const wanted = { object: 'keys with values', array: 'a list', int: 'a whole number' }[issue.expected as string];
-    const isNested = typeof issue.input === 'object' && issue.input !== null;
-    const nested = Array.isArray(issue.input) ? 'a list' : 'keys with values';
-    const found = isNested ? nested : JSON.stringify(issue.input).slice(0, 60);
-    return `expected ${wanted ?? `a ${issue.expected}`}, but found ${found}`;
-  }
-  return undefined;
 }
 
 /** Where the deepest part of `path` that the document has is written. */

@@ -50,7 +50,12 @@ export function linkByIds(
   for (const row of ids.keys()) {
     for (const id of parentsOf(row)) {
       const parent = rowOf.get(id);
-      if (parent === undefined) throw new InputError(placeOf(row), `parent ${quoted(id)} is not in the file`);
+      if (parent === undefined)
+        throw new InputError(
+          placeOf(row),
+          `parent ${quoted(id)} is not in the file`,
+          'List ids that have no spaces in them, and leave the cell empty for none.',
+        );
       links.add(row, parent);
     }
   }

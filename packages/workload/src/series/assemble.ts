@@ -44,8 +44,14 @@ export function usable<Reading extends SeriesReading>(reading: Reading, place: s
   throw new InputError(place, 'needs at least two samples', reading.skipped.describe('Skipped'));
 }
 
-/** The same for series that are already chosen, however few samples they have. */
-export function combine(all: Labelled[], options: SeriesOptions, place: string, remarks: Remarks): SeriesReading {
+/** The same for series that are already chosen, however few samples they have. A `sharedWindow` outranks the options'. */
+export function combine(
+  all: Labelled[],
+  options: SeriesOptions,
+  place: string,
+  remarks: Remarks,
+  sharedWindow?: Window,
+): SeriesReading {
   const chosen = options.sum ? withoutCgroupTotals(all, remarks) : all;
   checkOneOrSum(chosen, options, place);
   const { scale = 1 } = options;
@@ -86,7 +92,8 @@ export function combine(all: Labelled[], options: SeriesOptions, place: string, 
   }
 
   const summed = parts.length > 1 ? sumOnGrid(parts, sampleMs, !isCounter, place) : parts[0];
-  const window = windowOf(options, { startMs: summed.timeMs[0], endMs: summed.endMs, originMs: 0 }, place);
+  const window =
+    sharedWindow ?? windowOf(options, { startMs: summed.timeMs[0], endMs: summed.endMs, originMs: 0 }, place);
   const cut = within(summed, window, place);
   remarks.skipped.add('outside the window', summed.count - cut.count);
   if (options.counter === undefined && !about.isRate && onlyRises(cut))
@@ -129,7 +136,7 @@ function checkTimes(all: Samples[], rows: number, { skipped }: Remarks, place: s
   const repeats = skipped.byReason['repeated time'] ?? 0;
   if (repeats > 5 && repeats > MOST_REPEATS * rows) {
     const mend =
-      "If it holds several series, name the column that parts them: --label 'NAME=*' --sum. If a row is a request, use --count-rows.";
+      "If it holds several series, name the column that parts them: --label 'NAME=*' --sum. If a row is a request, use --count-rows.\n  If a spreadsheet has cut the times short, export them again.";
     throw new InputError(place, `${repeats} of its ${rows} rows repeat the time of another`, mend);
   }
   const firstMs = all.reduce((least, { timeMs }) => Math.min(least, timeMs[0]), Infinity);

@@ -47,7 +47,7 @@ export function select(all: Labelled[], { column, labels = {} }: SeriesOptions, 
       return value !== undefined && matches(String(pattern), value);
     }),
   );
-  if (all.length === 0) throw new InputError(place, 'holds no series');
+  if (all.length === 0) throw new InputError(place, 'holds no series', 'Does its query match anything in that time?');
   if (chosen.length === 0)
     throw new InputError(place, 'has no series with those labels', `It has:${listing(titlesOf(named))}`);
   return chosen;

@@ -2,13 +2,14 @@ import { InputError } from '@cloudtick/kernel';
 import type { SeriesOptions } from '@cloudtick/scenario';
 import { noRemarks } from '../remarks.ts';
 import { formatOf, openSource } from '../source.ts';
+import { hasWindow, windowOf } from '../window.ts';
 import { combine, type SeriesReading, usable } from './assemble.ts';
 import { select, titlesOf } from './choice.ts';
 import { accessLog } from './formats/access-log.ts';
 import { cloudWatch } from './formats/cloudwatch.ts';
 import { prometheus } from './formats/prometheus.ts';
 import { anyTable, bitbrains, grafana, requestLog } from './formats/table.ts';
-import type { SeriesFormat } from './series-format.ts';
+import type { Labelled, SeriesFormat } from './series-format.ts';
 
 export const SERIES_FORMATS: readonly SeriesFormat[] = [
   cloudWatch,
@@ -36,17 +37,33 @@ export async function surveySeries(path: string, options: SeriesOptions = {}): P
   return { ...combine(chosen, options, path, remarks), ...about };
 }
 
-/** Each series that the options leave, on its own. Those with too few samples are left out. */
+/** Each series that the options leave, on its own but in one window. Those with too few samples there are left out. */
 export async function readAllSeries(path: string, options: SeriesOptions = {}): Promise<SeriesFile[]> {
   const { chosen, about } = await load(path, options, true);
   const titles = titlesOf(chosen);
-  const all = chosen.map((each, at) => ({
-    ...combine([each], options, path, noRemarks()),
-    ...about,
-    name: titles[at],
-  }));
+  const { window, isInside } = hasWindow(options) ? windowOfAll(chosen, options, path) : {};
+  const all = chosen.flatMap((each, at) =>
+    isInside?.[at] === false
+      ? []
+      : { ...combine([each], options, path, noRemarks(), window), ...about, name: titles[at] },
+  );
+  if (all.length === 0) throw new InputError(path, 'has no sample in the window');
   const kept = all.filter(({ series }) => series.count >= 2);
   return kept.length > 0 ? kept : [usable(all[0], path)];
+}
+
+/** The window as counted from the ends of the whole file, and whether each series has a sample in it. */
+function windowOfAll(chosen: Labelled[], options: SeriesOptions, path: string) {
+  const wholes = chosen.map((each) => combine([each], { counter: options.counter }, path, noRemarks()).series);
+  const filled = wholes.filter(({ count }) => count > 0);
+  if (filled.length === 0) return {};
+  const startMs = filled.reduce((least, { originMs }) => Math.min(least, originMs), Infinity);
+  const endMs = filled.reduce((most, each) => Math.max(most, each.originMs + each.endMs), -Infinity);
+  const window = windowOf(options, { startMs, endMs, originMs: 0 }, path);
+  const isInside = wholes.map(({ originMs, timeMs }) =>
+    timeMs.some((ms) => originMs + ms >= window.fromMs && originMs + ms < window.toMs),
+  );
+  return { window, isInside };
 }
 
 async function load(path: string, options: SeriesOptions, wantsAll: boolean) {

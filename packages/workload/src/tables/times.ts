@@ -10,7 +10,10 @@ const MONTH = `(?<name>${MONTHS.join('|')})[a-z]*\\.?`;
 const CLOCK = String.raw`(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d(?:[.,]\d+)?))?(?:\s?(?<half>[ap])\.?m\.?)?`;
 const ZONE = String.raw`\s?(?:Z|UTC|GMT)?(?:(?<sign>[+-])(?<zoneHour>\d\d?):?(?<zoneMinute>\d\d)?(?: [A-Z]{3,4}| \(.*\))?)?`;
 const dated = (date: string) =>
-  new RegExp(`^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?${date}(?:(?:[T:_]|,?\\s+(?:at )?)${CLOCK}${ZONE})?$`, 'i');
+  new RegExp(
+    `^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?${date}(?:(?:[T:_]|,?\\s+(?:at |@ )?)${CLOCK}${ZONE})?$`,
+    'i',
+  );
 
 const SPELLINGS = [
   dated(String.raw`(?<year>\d{4})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)`),

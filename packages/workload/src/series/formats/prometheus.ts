@@ -34,6 +34,8 @@ export function parseMatrix(json: unknown, place: string): Labelled[] {
       `holds a ${JSON.stringify(data.resultType).slice(0, 40)} result, not a range of samples`,
       'Ask /api/v1/query_range.',
     );
+  if (!Array.isArray(data.result ?? data))
+    throw new InputError(place, 'has no list of series', 'Give the answer of /api/v1/query_range.');
   const list = z.custom<[number]>(
     (values) => Array.isArray(values) && values.length === 1 && typeof lists[values[0]] === 'string',
     'expected a list of [time, "value"]',

@@ -1,4 +1,7 @@
+import { InputError } from '@cloudtick/kernel';
+import { quoted } from '../../data-file.ts';
 import type { NumberField } from '../../tables/fields.ts';
+import { isValue } from '../../tables/layout.ts';
 import type { Table } from '../../tables/table.ts';
 import { epochUnitOf } from '../../tables/times.ts';
 import { chooseNames, severalSeries } from '../choice.ts';
@@ -14,13 +17,33 @@ function columnsOf(table: Table): number[] {
   return [...table.names.keys()];
 }
 
+function looksLikeJobs(table: Table): boolean {
+  return table.names.some((name) => JOB_NAME.test(name));
+}
+
+/** Columns that spaces part would pass for one column, with `60 110` read as 60110. */
+export function checkNotSpaced({ table, options, file }: SeriesContext): void {
+  const cells = table.sampleOf(0);
+  const isSpaced = (cell: string) => cell.includes(' ') && cell.split(/ +/).every(isValue);
+  const hasOneHeading = /^[^ ]+$/.test(table.layout.headings[0]);
+  if (table.names.length > 1 || hasOneHeading || options.decimal || cells.length === 0 || !cells.every(isSpaced))
+    return;
+  throw new InputError(
+    file.path,
+    `has spaces between its cells, as in ${quoted(cells[0])}`,
+    'Save it with commas or tabs. If the spaces mark thousands, say so with --decimal comma.',
+  );
+}
+
 /** The table's times, or nothing if they are to be counted off by `step`. */
 export function timeField({ table, options }: SeriesContext): NumberField | undefined {
   const column =
     options.timeColumn === undefined ? findTime(table, options.step !== undefined) : table.choose(options.timeColumn);
   if (column === undefined) {
     if (options.step !== undefined && !options.countRows) return undefined;
-    const mend = 'Name one with --time-column, or give the time between rows with --step. A table of jobs needs --map.';
+    const mend = looksLikeJobs(table)
+      ? 'If a row is a job, name its columns: --map submit=HEADING --map runtime=HEADING --map cores=HEADING. For a series, use --time-column or --step.'
+      : 'Name one with --time-column, or give the time between rows with --step. A table of jobs needs --map.';
     throw table.headerError(
       `has no column of times among: ${columnsOf(table)
         .slice(0, 20)
@@ -80,8 +103,7 @@ export function valueColumns({ table, options, wantsAll, file }: SeriesContext, 
     table.contentOf(at) === 'numbers' ||
     (table.contentOf(at) === 'nothing' && (table.layout.sample.length > 90 || headed.length === 1));
   const candidates = headed.length === 1 ? headed : headed.filter(mayBeNumbers);
-  const looksLikeJobs = table.names.some((name) => JOB_NAME.test(name));
-  if (candidates.length === 0 || (looksLikeJobs && candidates.length === 1 && table.names.length > 2))
+  if (candidates.length === 0 || (looksLikeJobs(table) && candidates.length === 1 && table.names.length > 2))
     throw table.headerError(
       'has no clear column of values',
       'Name one with --column. If a row is a request, use --count-rows; if it is a job, use --map.',

@@ -8,7 +8,7 @@ import { matches } from '../choice.ts';
 import { Requests } from '../requests.ts';
 import { intervalsOf } from '../samples.ts';
 import type { Labelled, SeriesContext, SeriesFormat } from '../series-format.ts';
-import { labelColumns, timeField, valueColumns } from './table-columns.ts';
+import { checkNotSpaced, labelColumns, timeField, valueColumns } from './table-columns.ts';
 
 /** Any table with a column of times, or with none and a given step. */
 export const anyTable: SeriesFormat = {
@@ -52,7 +52,14 @@ export const requestLog: SeriesFormat = {
 
 async function readTable(context: SeriesContext): Promise<Labelled[]> {
   const { table, options, file } = context;
+  if (/^\s*\[\s*[[\d]/.test(file.head) && table.layout.sample.length === 0)
+    throw new InputError(
+      file.path,
+      'is a JSON list, but not of records',
+      'Write [{ "time": ..., "value": ... }, ...].',
+    );
   if (table.layout.sample.length === 0) throw new InputError(file.path, 'has no rows below its header');
+  checkNotSpaced(context);
   const time = timeField(context);
   if (time && options.countRows) return [await countRows(context, time)];
   const values = valueColumns(context, time);
