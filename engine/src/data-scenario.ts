@@ -14,7 +14,7 @@ import { fileKind } from '@cloudtick/workload';
 /** The facts that a series alone does not give. */
 export interface ServiceFacts {
   unit?: string;
-  replicaCapacity?: number;
+  replicaCapacity?: number | string;
   startup?: string;
   scaler?: string;
   /** A HorizontalPodAutoscaler manifest. */
@@ -35,6 +35,11 @@ export async function openScenario(
   reading: ReadingInput = {},
 ): Promise<ScenarioSource> {
   const base = withReading(await baseScenario(file, facts, reading), reading);
+  const flag = facts.hpa ? '--hpa' : FLAGS.find(([fact]) => facts[fact] !== undefined)?.[1];
+  if (flag && !base.has(['services', 0])) {
+    const mend = base.has(['jobs']) ? 'For jobs, choose a scheduler: --set scheduler.policy=easy' : undefined;
+    throw new InputError(flag, `describes a service, and ${file} has none`, mend);
+  }
   return FLAGS.reduce(
     (source, [fact, flag, key]) =>
       facts[fact] === undefined ? source : source.with(`services.0.${key}`, facts[fact], flag),

@@ -152,6 +152,7 @@ test('a window replays only what remained of running work', async () => {
     edges: ['2<0'],
     skipped: { 'outside the window': 2 },
   });
+  expect((await read(jobTable(['0,100,1', '0,10,1']), { from: '60s' })).runtimeMs).toEqual([40_000]);
   // The first job waited 50 s on the real machine, so at 60 s it had 90 s to go.
   const log = JOBS.swf.replace('\n3 20 0 -1', '\n3 70 0 5');
   expect(await read(log, { from: '2001-09-09T01:47:40Z' })).toMatchObject({

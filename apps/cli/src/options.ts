@@ -21,7 +21,7 @@ export function withScenario(command: Command): Command {
     .argument('<scenario>', 'a scenario file, or a file of jobs or traffic')
     .option('--set <key=value>', 'override one value, as in services.0.scaler.risk=0.02', repeatable)
     .option('--unit <unit>', "a series' unit: rps, count, counter, cores, millicores, percent or utilisation")
-    .option('--replica-capacity <load>', 'what one replica serves', positiveNumber)
+    .option('--replica-capacity <load>', 'what one replica serves')
     .option('--startup <duration>', 'how long a replica takes to start')
     .option('--scaler <policy>', 'the scaling policy')
     .option('--hpa <manifest>', 'scale with this HorizontalPodAutoscaler')

@@ -25,7 +25,7 @@ export async function prepareDemand(preparation: Preparation, index: number): Pr
       isAverage
         ? 'is required: an average says nothing of the load without the number of replicas'
         : `has no use with the unit ${unit}`,
-      'For an average, write { unit: percent, replicas: { series: pods.csv } }, or give a fixed number.',
+      'For an average, write { unit: percent, replicas: { series: pods.csv } }, or give a fixed number: --set services.0.demand.replicas=4',
     );
   }
   if (generate && (demand.series ?? demand.prometheus) !== undefined)

@@ -80,8 +80,27 @@ export class Preparation {
   }
 
   /** Checks the policy's own keys in `block`, writes their defaults there, and returns them parsed. */
-  checkParams({ params: schema }: Policy, block: object, shared: z.ZodObject, path: KeyPath): Record<string, unknown> {
-    const params = this.source.check(schema, ownKeys(block, shared), path, Object.keys(shared.shape));
+  checkParams(
+    { name, params: schema }: Policy,
+    block: object,
+    shared: z.ZodObject,
+    path: KeyPath,
+  ): Record<string, unknown> {
+    const { source } = this;
+    const own = ownKeys(block, shared);
+    const leftOver =
+      source.flagAt([...path, 'policy'])?.startsWith('--set') &&
+      schema
+        .safeParse(own)
+        .error?.issues.flatMap((issue) =>
+          issue.code === 'unrecognized_keys' && issue.path.length === 0 ? issue.keys : [],
+        )
+        .find((key) => !source.flagAt([...path, key]));
+    if (leftOver) {
+      const mend = `To leave out the old policy's keys, set the whole block: --set '${path.join('.')}={policy: ${name}}'`;
+      throw source.error([...path, leftOver], `unknown key for the policy ${name}`, mend);
+    }
+    const params = source.check(schema, own, path, Object.keys(shared.shape));
     Object.assign(block, z.encode(schema, params));
     return params;
   }

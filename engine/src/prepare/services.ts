@@ -1,4 +1,6 @@
+import { SECOND_MS } from '@cloudtick/kernel';
 import type { Series } from '@cloudtick/protocol';
+import { formatSeconds } from '@cloudtick/results';
 import {
   demandKey,
   formatDuration,
@@ -47,6 +49,16 @@ export async function prepareService(preparation: Preparation, index: number): P
     throw source.error(['tick'], `the run would be past the limit of ${LIMITS.ticks} ticks`, 'Use a longer tick.');
   }
 
+  const firstOriginMs = preparation.series[demandKey(0)].originMs;
+  if (
+    Math.abs(demand.originMs - firstOriginMs) >= demand.stepMs &&
+    !(service.demand.generate ?? scenario.services[0].demand.generate)
+  ) {
+    const apart = formatSeconds(Math.abs(demand.originMs - firstOriginMs) / SECOND_MS);
+    assume(
+      `its series and that of ${scenario.services[0].name} both start at time 0, though they were recorded ${apart} apart`,
+    );
+  }
   if (endMs < (scenario.duration ?? 0)) assume(`it ends with its demand, after ${formatDuration(endMs)}`);
 
   const unit = REQUEST_UNITS.includes(service.demand.unit) ? 'rps' : 'cores';

@@ -40,7 +40,7 @@ function mendOfType(issue: Issue<'invalid_type'>, found: string): string {
   const { expected, input } = issue;
   if (expected === 'array') return '\nStart each entry with "- ", or put them between [ and ].';
   if (typeof input === 'object') return '';
-  if (expected === 'object') return `\nFor example: { ${keysOf(issue)[0]}: ${found} }`;
+  if (expected === 'object' && issue.path?.length) return `\nFor example: { ${keysOf(issue)[0]}: ${found} }`;
   if (expected === 'string') return '\nPut it in quotes.';
   if (expected !== 'number' || typeof input !== 'string') return '';
   return input.endsWith('%') ? '\nWrite 70% as 0.7.' : '\nWrite plain digits, with no unit or quotes.';

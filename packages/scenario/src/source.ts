@@ -78,6 +78,8 @@ export class ScenarioSource {
 
   /** A copy with one value replaced. `key` is dotted: `services.0.scaler.risk`. */
   with(key: string, value: unknown, flag = `--set ${key}`): ScenarioSource {
+    if (/\[\d+\]/.test(key))
+      throw new InputError(flag, 'has a position in brackets', `Write ${key.replace(/\[(\d+)\]/g, '.$1')}.`);
     const data = replaced(this.data, key.split('.'), value, flag);
     const overrides: Origin['overrides'] = [[key, flag], ...(this.origin.overrides ?? [])];
     return new ScenarioSource(data, this.name, this.folder, { ...this.origin, overrides });
@@ -155,10 +157,15 @@ export class ScenarioSource {
     throw this.error([...path, ...issue.path, ...unknownKey], problem, mend);
   }
 
+  /** The flag that set this key, if one did. */
+  flagAt(path: KeyPath): string | undefined {
+    return this.origin.overrides?.find(([key]) => `${path.join('.')}.`.startsWith(`${key}.`))?.[1];
+  }
+
   private locate(path: KeyPath): string {
-    const { text, overrides = [] } = this.origin;
-    const override = overrides.find(([key]) => `${path.join('.')}.`.startsWith(`${key}.`));
-    if (override) return override[1];
+    const { text } = this.origin;
+    const flag = this.flagAt(path);
+    if (flag !== undefined) return flag;
     if (text === undefined) return this.name;
     const lineCounter = new LineCounter();
     const offset = offsetOf(parseDocument(text, { lineCounter }), path);

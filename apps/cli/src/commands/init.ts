@@ -18,6 +18,7 @@ export function addInit(program: Command): void {
       const copies = [[EXAMPLE, scenario], ...EXAMPLE_DATA.map((name) => [name, join(dirname(scenario), name)])];
       const taken = copies.find(([, file]) => existsSync(file));
       if (taken) throw new InputError(taken[1], 'already exists', 'Name another folder: cloudtick init my-study');
+      await (await import('@cloudtick/results')).checkFolder(dirname(scenario), []);
       await mkdir(dirname(scenario), { recursive: true });
       for (const [name, file] of copies)
         await copyFile(new URL(`../examples/${name}`, import.meta.url), file, constants.COPYFILE_EXCL);

@@ -7,9 +7,11 @@ import type { Draft, Reading } from './trace-format.ts';
 /** The part of the work that falls in the window, whose start becomes time 0. */
 export function cutToWindow(draft: Draft, { options, file, skipped, mended }: Reading): Draft {
   const { tasks, dependencies, ids, originMs } = draft;
-  const endMs = tasks.submitMs.reduce((latest, ms) => Math.max(latest, ms), 0) + 1;
-  const { fromMs, toMs } = windowOf(options, { startMs: 0, endMs, originMs }, file.path);
   const startsMs = startTimes(draft);
+  // A window may start after the last submission, while work still runs. But `last` counts back from that submission.
+  const endOf = (row: number) => (options.last === undefined ? startsMs[row] + tasks.runtimeMs[row] : 0);
+  const endMs = tasks.submitMs.reduce((latest, ms, row) => Math.max(latest, ms + 1, endOf(row)), 0);
+  const { fromMs, toMs } = windowOf(options, { startMs: 0, endMs, originMs }, file.path);
   const ranMs = (row: number) => Math.max(0, fromMs - startsMs[row]);
   const kept = rowNumbers(
     tasks.count,
