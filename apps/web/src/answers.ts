@@ -10,6 +10,8 @@ export interface WorkProgress {
   share?: number;
   facts?: Facts;
   charts?: Chart[];
+  /** The result's page, where that is known before the work has ended. */
+  view?: View;
 }
 
 /** One folder under runs/. */
@@ -36,6 +38,8 @@ export interface View extends Page {
   headlines?: [label: string, value: string, note?: string][];
   tabs?: ViewRequest['tab'][];
   subjects?: string[];
+  /** Set where the view lacks the run's tasks, which are on their way. */
+  isPartial?: boolean;
 }
 
 export interface Example {

@@ -32,6 +32,8 @@ export const viewRequest = z.object({
   /** The part of the run that is in view, in percent. Detail is cut to it. */
   start: z.coerce.number().min(0).max(100).default(0),
   end: z.coerce.number().min(0).max(100).default(100),
+  /** Whether to answer with what is at hand, if the run's tasks take long to get. */
+  hurry: z.stringbool().default(false),
 });
 
 export type Draft = z.output<typeof draft>;

@@ -1,18 +1,20 @@
 import { sortedRows } from '@cloudtick/kernel';
 import { formatNumber } from '@cloudtick/results';
 import type { Cell } from '@cloudtick/workload';
-import { withoutCycles } from '@cloudtick/workload/generator';
+import { link, noEdges, withoutCycles } from '@cloudtick/workload/generator';
 import {
+  byResource,
   firstRows,
   type InstanceTable,
-  type Labelled,
   type LinkedColumn,
+  type MachineColumn,
   RESOURCE_NAMES,
   RESOURCES,
   type Resource,
 } from './instance-table.ts';
 
 const MOST_EXAMPLES = 3;
+const WIDTH = RESOURCES.length;
 /** The CloudyGUI authors' files say "terminated". */
 const COMPLETED = ['completed', 'terminated'];
 
@@ -29,22 +31,22 @@ type Fault = (row: number, problem: () => string) => void;
 
 /** Checks a table against physics and its own dependencies, from nothing but the table. */
 export function checkTable(table: InstanceTable): Check[] {
-  const { vm, host, job, task, capacity } = table;
+  const { count, vm, host, job, task, capacity } = table;
+  const asked = wholeAmounts(table.required, count);
   const timeline = timelineOf(table);
-  const pool = { labels: ['the datacenter'], code: () => 0 };
-  const overfull = (machines: Labelled, sizeOf: (resource: Resource) => Cell) => (fault: Fault) =>
-    checkCapacity(table, timeline, machines, sizeOf, fault);
+  const pool = {
+    labels: ['the datacenter'],
+    code: () => 0,
+    capacity: byResource((resource) => () => capacity[resource] ?? Number.NaN),
+  };
+  const overfull = (machines: MachineColumn) => (fault: Fault) => checkCapacity(asked, timeline, machines, fault);
   const hasPool = Object.values(capacity).some((size) => size !== undefined);
   const rules: [Check['kind'], string, (fault: Fault) => number][] = [
-    ['capacity', 'No VM is ever over capacity', overfull(vm, (resource) => vm.capacity[resource])],
-    ['capacity', 'No host is ever over capacity', overfull(host, (resource) => host.capacity[resource])],
+    ['capacity', 'No VM is ever over capacity', overfull(vm)],
+    ['capacity', 'No host is ever over capacity', overfull(host)],
     ['capacity', 'The VMs at work on a host fit on it', (fault) => checkVmsOnHosts(table, timeline, fault)],
-    [
-      'capacity',
-      'The whole pool is never over capacity',
-      hasPool ? overfull(pool, (resource) => () => capacity[resource] ?? Number.NaN) : () => 0,
-    ],
-    ['capacity', 'No instance uses more than it asked for', (fault) => checkUsage(table, fault)],
+    ['capacity', 'The whole pool is never over capacity', hasPool ? overfull(pool) : () => 0],
+    ['capacity', 'No instance uses more than it asked for', (fault) => checkUsage(table, asked, fault)],
     ['time', 'Submission, start and end come in that order', (fault) => checkTimes(table, fault)],
     ['dependencies', 'No job starts before its parents have completed', (fault) => checkParents(table, job, fault)],
     ['dependencies', 'No task starts before its parents have completed', (fault) => checkParents(table, task, fault)],
@@ -61,16 +63,33 @@ export function checkTable(table: InstanceTable): Check[] {
 
 /** The starts and ends of the rows that ran for any time, in order, ends first. An end is the complement of its row. */
 function timelineOf({ count, startMs, endMs }: InstanceTable): Int32Array {
-  const rows: number[] = [];
-  for (let row = 0; row < count; row++) if (startMs(row) >= 0 && !(endMs(row) <= startMs(row))) rows.push(row);
-  const events = [...rows.filter((row) => endMs(row) >= 0).map((row) => ~row), ...rows];
-  const timesMs = Float64Array.from(events, (event) => (event < 0 ? endMs(~event) : startMs(event)));
-  return sortedRows(timesMs).map((at) => events[at]);
+  const events = new Int32Array(2 * count);
+  const timesMs = new Float64Array(2 * count);
+  let found = 0;
+  for (const isEnd of [true, false]) {
+    for (let row = 0; row < count; row++) {
+      const timeMs = isEnd ? endMs(row) : startMs(row);
+      if (!(timeMs >= 0 && startMs(row) >= 0) || endMs(row) <= startMs(row)) continue;
+      events[found] = isEnd ? ~row : row;
+      timesMs[found++] = timeMs;
+    }
+  }
+  return sortedRows(timesMs, found).map((at) => events[at]);
 }
 
 /** Whole numbers, so that sums are exact. Rounding down forgives a file's own rounding. */
 function thousandths(amount: number): number {
   return Math.floor(1000 * amount + 1e-6);
+}
+
+/** The thousandths of each resource, side by side for each row. */
+function wholeAmounts(cells: Record<Resource, Cell>, count: number): Float64Array {
+  const amounts = new Float64Array(WIDTH * count);
+  for (const [at, resource] of RESOURCES.entries()) {
+    const cell = cells[resource];
+    for (let row = 0; row < count; row++) amounts[WIDTH * row + at] = thousandths(cell(row)) || 0;
+  }
+  return amounts;
 }
 
 function excess(what: string, resource: Resource, amount: number, size: number): string {
@@ -79,61 +98,61 @@ function excess(what: string, resource: Resource, amount: number, size: number):
 }
 
 function checkCapacity(
-  { required }: InstanceTable,
+  asked: Float64Array,
   timeline: Int32Array,
-  { labels, code }: Labelled,
-  sizeOf: (resource: Resource) => Cell,
+  { labels, code, capacity }: MachineColumn,
   fault: Fault,
 ): number {
-  const tallies = RESOURCES.map((resource) => ({
-    resource,
-    size: sizeOf(resource),
-    held: new Float64Array(labels.length),
-  }));
+  const sizes = RESOURCES.map((resource) => capacity[resource]);
+  const held = new Float64Array(WIDTH * labels.length);
+  const report = (row: number, at: number, amount: number) =>
+    fault(row, () => excess(`${labels[code(row)]} holds`, RESOURCES[at], amount, sizes[at](row)));
   let checked = 0;
-  for (const event of timeline) {
+  for (let step = 0; step < timeline.length; step++) {
+    const event = timeline[step];
     const row = event < 0 ? ~event : event;
-    const machine = code(row);
-    if (machine < 0) continue;
-    for (const { resource, held } of tallies) {
-      held[machine] += (event < 0 ? -1 : 1) * (thousandths(required[resource](row)) || 0);
-    }
+    const first = WIDTH * code(row);
+    if (first < 0) continue;
+    for (let at = 0; at < WIDTH; at++) held[first + at] += (event < 0 ? -1 : 1) * asked[WIDTH * row + at];
     if (event < 0) continue;
     checked++;
-    const over = tallies.find(({ held, size }) => held[machine] > thousandths(size(row)));
-    if (over) fault(row, () => excess(`${labels[machine]} holds`, over.resource, over.held[machine], over.size(row)));
+    let at = 0;
+    while (at < WIDTH && !(held[first + at] > thousandths(sizes[at](row)))) at++;
+    if (at < WIDTH) report(row, at, held[first + at]);
   }
   return checked;
 }
 
 /** A file does not say when a VM came and went, but it is surely on a host while an instance runs in it there. */
-function checkVmsOnHosts(table: InstanceTable, timeline: Int32Array, fault: Fault): number {
-  const { vm, host } = table;
+function checkVmsOnHosts({ count, vm, host }: InstanceTable, timeline: Int32Array, fault: Fault): number {
   const atWork = new Map<number, { instances: number; row: number }>();
   const changes: number[] = [];
-  for (const event of timeline) {
+  for (let step = 0; step < timeline.length; step++) {
+    const event = timeline[step];
     const row = event < 0 ? ~event : event;
     if (vm.code(row) < 0 || host.code(row) < 0) continue;
     const key = vm.code(row) * host.labels.length + host.code(row);
-    const stay = atWork.get(key) ?? { instances: 0, row };
-    if (stay.instances === 0) changes.push(row);
-    stay.instances += event < 0 ? -1 : 1;
-    atWork.set(key, stay);
-    if (stay.instances > 0) continue;
-    changes.push(~stay.row);
-    atWork.delete(key);
+    const stay = atWork.get(key);
+    if (!stay) {
+      atWork.set(key, { instances: 1, row });
+      changes.push(row);
+    } else if (event >= 0) stay.instances++;
+    else if (--stay.instances === 0) {
+      changes.push(~stay.row);
+      atWork.delete(key);
+    }
   }
-  const asTenants = { ...table, required: vm.capacity };
-  return checkCapacity(asTenants, Int32Array.from(changes), host, (resource) => host.capacity[resource], fault);
+  return checkCapacity(wholeAmounts(vm.capacity, count), Int32Array.from(changes), host, fault);
 }
 
-function checkUsage({ count, required, used }: InstanceTable, fault: Fault): number {
+function checkUsage({ count, required, used }: InstanceTable, asked: Float64Array, fault: Fault): number {
+  const amounts = wholeAmounts(used, count);
+  const report = (row: number, at: number) =>
+    fault(row, () => excess('it uses', RESOURCES[at], amounts[WIDTH * row + at], required[RESOURCES[at]](row)));
   for (let row = 0; row < count; row++) {
-    const resource = RESOURCES.find(
-      (each) => used[each](row) < 0 || !(thousandths(used[each](row) || 0) <= thousandths(required[each](row) || 0)),
-    );
-    if (resource)
-      fault(row, () => excess('it uses', resource, thousandths(used[resource](row)), required[resource](row)));
+    let at = 0;
+    while (at < WIDTH && amounts[WIDTH * row + at] >= 0 && amounts[WIDTH * row + at] <= asked[WIDTH * row + at]) at++;
+    if (at < WIDTH) report(row, at);
   }
   return count;
 }
@@ -192,11 +211,12 @@ function checkCycles({ count, job, task }: InstanceTable, fault: Fault): number 
   let checked = 0;
   for (const column of [job, task]) {
     const { labels, parents } = column;
-    const parent = Int32Array.from(parents.flatMap((list) => list ?? []));
-    const child = Int32Array.from(parents.flatMap((list, code) => list?.map(() => code) ?? []));
+    const edges = noEdges();
+    for (const [child, list] of parents.entries())
+      for (const parent of list ?? []) link(edges, child, parent, parent + 1);
     const rows = firstRows(column, count);
-    checked += child.length;
-    withoutCycles(labels.length, { count: child.length, child, parent }, (code) =>
+    checked += edges.count;
+    withoutCycles(labels.length, edges, (code) =>
       fault(rows[code], () => `${labels[code]} depends on itself, through its parents`),
     );
   }

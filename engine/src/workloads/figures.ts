@@ -1,4 +1,4 @@
-import { HOUR_MS, quantile } from '@cloudtick/kernel';
+import { HOUR_MS } from '@cloudtick/kernel';
 import type { BarChart, Chart, GraphChart, Section } from '@cloudtick/results';
 import type { Cell } from '@cloudtick/workload';
 import { endOf, firstRows, type InstanceTable, type Labelled, RESOURCE_NAMES, RESOURCES } from './instance-table.ts';
@@ -23,10 +23,32 @@ export function figureSections(table: InstanceTable): Section[] {
 }
 
 /** How many of `rows` have each label. */
-function countsOf({ labels, code }: Labelled, rows: Iterable<number>): number[] {
+function countsOf({ labels, code }: Labelled, rows: Int32Array): number[] {
   const counts = labels.map(() => 0);
-  for (const row of rows) if (row >= 0 && code(row) >= 0) counts[code(row)]++;
+  for (let at = 0; at < rows.length; at++) {
+    const label = code(rows[at]);
+    if (label >= 0) counts[label]++;
+  }
   return counts;
+}
+
+/** The rows below `count` that pass a test. */
+function rowsWhere(count: number, passes: (row: number) => boolean): Int32Array {
+  const rows = new Int32Array(count);
+  let found = 0;
+  for (let row = 0; row < count; row++) if (passes(row)) rows[found++] = row;
+  return rows.subarray(0, found);
+}
+
+/** How much of its request each instance that ran and used any did use, in percent, least first. */
+function usedShares({ count, startMs }: InstanceTable, required: Cell, used: Cell): Float64Array {
+  const shares = new Float64Array(count);
+  let found = 0;
+  for (let row = 0; row < count; row++) {
+    const share = (100 * used(row)) / required(row);
+    if (share > 0 && share < Infinity && startMs(row) >= 0) shares[found++] = share;
+  }
+  return shares.subarray(0, found).sort();
 }
 
 function compositionCharts(table: InstanceTable): Chart[] {
@@ -44,14 +66,12 @@ function compositionCharts(table: InstanceTable): Chart[] {
       series: [{ name: unit, values: countsOf(column, rows) }],
     };
   };
-  const ofTaskType = (column: Labelled) =>
-    taskType.labels.map((name, type) => ({
-      name,
-      values: countsOf(
-        column,
-        tasks.filter((row) => taskType.code(row) === type),
-      ),
-    }));
+  const ofTaskType = ({ labels, code }: Labelled) => {
+    const series = taskType.labels.map((name) => ({ name, values: labels.map(() => 0) }));
+    for (const row of tasks)
+      if (taskType.code(row) >= 0 && code(row) >= 0) series[taskType.code(row)].values[code(row)]++;
+    return series;
+  };
   const charts: Chart[] = [];
   if (isFew(jobType)) charts.push(bars('Jobs by type', 'jobs', jobType, jobs));
   if (isFew(priority) && levels.length > 1) {
@@ -82,17 +102,16 @@ function compositionCharts(table: InstanceTable): Chart[] {
   return charts;
 }
 
-function instanceCharts({ count, startMs, required, used, vm, status }: InstanceTable): Chart[] {
-  const all = new Int32Array(count).map((_, row) => row);
-  const ran = all.filter((row) => startMs(row) >= 0);
+function instanceCharts(table: InstanceTable): Chart[] {
+  const { count, startMs, required, used, vm, status } = table;
   const shares = RESOURCES.map((resource) => ({
     name: RESOURCE_NAMES[resource].label,
-    values: Float64Array.from(
-      ran.filter((row) => required[resource](row) > 0 && used[resource](row) > 0),
-      (row) => (100 * used[resource](row)) / required[resource](row),
-    ).sort(),
+    values: usedShares(table, required[resource], used[resource]),
   })).filter(({ values }) => values.length > 0);
-  const statuses = countsOf(status, all);
+  const statuses = countsOf(
+    status,
+    rowsWhere(count, () => true),
+  );
   const charts: Chart[] = [
     {
       kind: 'bars',
@@ -106,7 +125,7 @@ function instanceCharts({ count, startMs, required, used, vm, status }: Instance
       title: 'How much of its request an instance uses, if it uses any',
       unit: '%',
       boxes: shares.map(({ name, values }) => {
-        const at = (share: number) => quantile(values, share);
+        const at = (share: number) => values[Math.round(share * (values.length - 1))];
         return { name, values: [at(0), at(0.25), at(0.5), at(0.75), at(1)] };
       }),
     },
@@ -116,15 +135,20 @@ function instanceCharts({ count, startMs, required, used, vm, status }: Instance
       unit: 'instances',
       categories: shares.map(({ name }) => name),
       series: [
-        { name: 'instances', values: shares.map(({ values }) => values.filter((v) => v >= 100 * SATURATED).length) },
+        {
+          name: 'instances',
+          values: shares.map(
+            ({ values }) => values.length - 1 - values.findLastIndex((share) => share < 100 * SATURATED),
+          ),
+        },
       ],
     },
   ];
-  const inVms = ran.filter((row) => vm.capacity.cpu(row) >= 0);
+  const inVms = rowsWhere(count, (row) => startMs(row) >= 0 && vm.capacity.cpu(row) >= 0);
   if (inVms.length === 0) return charts;
   const stride = Math.ceil(inVms.length / MOST_POINTS);
   const highest = inVms.reduce((best, row) => (used.cpu(row) > used.cpu(best) ? row : best));
-  const sample = [highest, ...inVms.filter((_, at) => at % stride === 0)];
+  const sample = [highest, ...Array.from({ length: Math.ceil(inVms.length / stride) }, (_, at) => inVms[at * stride])];
   const points = sample.map((row) => ({ x: vm.capacity.cpu(row), y: used.cpu(row) }));
   return charts.toSpliced(2, 0, {
     kind: 'points',

@@ -21,6 +21,8 @@ export interface GenerateFileOptions extends Pick<PrepareOptions, 'catalog'> {
   force?: boolean;
   /** Whether the page gets the paper's figures and the results of validation. */
   figures?: boolean;
+  /** With `figures`, hears the result as soon as it has them, while the file is yet to be written and checked. */
+  onFigures?(early: GeneratedFile): void;
   onProgress?(share: number): void;
   signal?: AbortSignal;
 }
@@ -32,6 +34,11 @@ export interface Generated extends Summary {
   /** The share of the jobs that each type has. */
   jobTypes: Record<string, number>;
   meanConcurrentInstances: number;
+}
+
+export interface GeneratedFile {
+  summary: Generated;
+  page: Page;
 }
 
 /** Simulates a scenario's jobs, and keeps a row for each instance. */
@@ -56,11 +63,8 @@ export async function simulateInstances(
 }
 
 /** Simulates the jobs and writes what became of each instance. The file appears whole, or not at all. */
-export async function generateFile(
-  source: ScenarioSource,
-  options: GenerateFileOptions,
-): Promise<{ summary: Generated; page: Page }> {
-  const { out, force, figures, signal } = options;
+export async function generateFile(source: ScenarioSource, options: GenerateFileOptions): Promise<GeneratedFile> {
+  const { out, force, figures, onFigures, signal } = options;
   if (!force) await refuseToLose(out);
   await mkdir(dirname(out), { recursive: true }).catch(asInputError(dirname(out)));
   const staging = await mkdtemp(join(dirname(out), '.partial-')).catch(asInputError(dirname(out)));
@@ -71,15 +75,21 @@ export async function generateFile(
       throw new InputError(out, 'is an input of this run', 'Choose another file with --out.');
     }
     const rows = runRows(run, outcome);
+    const summary = { file: out, ...factsOf(rows, outcome.endMs), ...result.summary };
+    const page = runPage(result);
+    const made = (...details: Section[]) => {
+      const sections = [workloadSection(summary), ...details, ...page.sections];
+      return { summary, page: { ...page, title: basename(out), sections } };
+    };
+    const table = figures ? tableOfRows(rows) : undefined;
+    const charts = table ? figureSections(table) : [];
+    if (table) onFigures?.(made(...charts, { title: 'Checks', notes: ['The rows are being checked.'] }));
+
     const partial = resolve(staging, basename(out));
     await writeExport(partial, /\.parquet$/i.test(out) ? 'parquet' : 'csv', rows);
     signal?.throwIfAborted();
     await rename(partial, out).catch(asInputError(out));
-
-    const summary = { file: out, ...factsOf(rows, outcome.endMs), ...result.summary };
-    const page = runPage(result);
-    const sections = [workloadSection(summary), ...(figures ? tableSections(tableOfRows(rows)) : []), ...page.sections];
-    return { summary, page: { ...page, title: basename(out), sections } };
+    return table ? made(...charts, checksOf(table)) : made();
   } finally {
     await rm(staging, { recursive: true, force: true });
   }
@@ -87,12 +97,13 @@ export async function generateFile(
 
 /** The paper's figures and the results of validation, for a run that was prepared with `instances`. */
 export function workloadSections(run: PreparedRun, outcome: Outcome): Section[] {
-  return run.jobs.workloads ? tableSections(runTable(run, outcome)) : [];
+  if (!run.jobs.workloads) return [];
+  const table = runTable(run, outcome);
+  return [...figureSections(table), checksOf(table)];
 }
 
-function tableSections(table: InstanceTable): Section[] {
-  const validation = validationOf(table, (row) => table.task.labels[table.task.code(row)]);
-  return [...figureSections(table), checkSection(validation)];
+function checksOf(table: InstanceTable): Section {
+  return checkSection(validationOf(table, (row) => table.task.labels[table.task.code(row)]));
 }
 
 /** An earlier export can be made again from its seed; any other file may be someone's only copy. */

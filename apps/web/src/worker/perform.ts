@@ -6,6 +6,7 @@ import { forecast } from '@cloudtick/engine/forecast';
 import { parseAxis, sweep } from '@cloudtick/engine/sweep';
 import { tune } from '@cloudtick/engine/tune';
 import {
+  type GeneratedFile,
   generateFile,
   simulateInstances,
   validateFile,
@@ -66,12 +67,13 @@ async function study(
       return forecast(file, { ...options, models: [request.model], horizon: request.horizon, reading });
     }
     case 'generate': {
-      const source = workspace.source(request.draft);
-      const { summary, page } = await reported(
-        await generateFile(source, { ...options, out: join(out, WORKLOAD_FILE), figures: true }),
-      );
-      const sections = page.sections.filter(({ title }) => title !== 'Workload');
-      return { page: { ...page, sections, headlines: workloadHeadlines(summary) } };
+      const made = await generateFile(workspace.source(request.draft), {
+        ...options,
+        out: join(out, WORKLOAD_FILE),
+        figures: true,
+        onFigures: (early) => steering.send({ view: workloadView(early) }),
+      });
+      return { page: workloadView(await reported(made)) };
     }
     case 'validate': {
       const { file, reading } = await confined(request.file, workspace);
@@ -93,4 +95,10 @@ async function study(
       return { page: { ...page, headlines: tuningHeadlines(summary) } };
     }
   }
+}
+
+/** The headlines say what the section on the workload would. */
+function workloadView({ summary, page }: GeneratedFile): View {
+  const sections = page.sections.filter(({ title }) => title !== 'Workload');
+  return { ...page, sections, headlines: workloadHeadlines(summary) };
 }

@@ -3,6 +3,7 @@ import { formatNumber, type GanttBar, type GanttChart, type Histogram } from '@c
 import { formatClock } from '@cloudtick/results/charts';
 import { parseDuration } from '@cloudtick/scenario';
 import type { Workload } from '@cloudtick/workload';
+import { LoadCurve } from '@cloudtick/workload/generator';
 
 /** With more instances in view than this, the chart shows how busy each row is instead of each instance. */
 const MOST_BARS = 3000;
@@ -25,12 +26,14 @@ export function ganttChart(schedule: Schedule, fromMs: number, toMs: number): Ga
   const { instances, endMs, workload } = schedule;
   const { count, node, startMs, cpuMillis, status, task } = instances;
   const endOf = (at: number) => (Number.isNaN(instances.endMs[at]) ? endMs : instances.endMs[at]);
-  const inView: number[] = [];
+  const found = new Int32Array(count);
+  let seen = 0;
   let nodes = 1;
   for (let at = 0; at < count; at++) {
     nodes = Math.max(nodes, node[at] + 1);
-    if (startMs[at] <= toMs && endOf(at) >= fromMs) inView.push(at);
+    if (startMs[at] <= toMs && endOf(at) >= fromMs) found[seen++] = at;
   }
+  const inView = found.subarray(0, seen);
   const perRow = Math.ceil(nodes / MOST_ROWS);
   const rows = Array.from({ length: Math.ceil(nodes / perRow) }, (_, row) =>
     perRow === 1 ? `node ${row}` : `${row * perRow}-${Math.min(nodes, (row + 1) * perRow) - 1}`,
@@ -45,7 +48,7 @@ export function ganttChart(schedule: Schedule, fromMs: number, toMs: number): Ga
       if (status[at] === InstanceStatus.FAILED || status[at] === InstanceStatus.INTERRUPTED) return MOST_KINDS;
       return byType?.[task[at]] ?? SIZE_LIMITS_CORES.findIndex((cores) => cpuMillis[at] <= 1000 * cores);
     };
-    const bars = inView.map((at): GanttBar => {
+    const bars = Array.from(inView, (at): GanttBar => {
       const times = `${formatClock(startMs[at])} to ${formatClock(endOf(at))}`;
       const label = `Task ${ids?.[task[at]] ?? task[at]}\n${cpuMillis[at] / 1000} cores, ${times}`;
       return { row: rowOf(at), fromMs: startMs[at], toMs: endOf(at), group: groupOf(at), label };
@@ -54,24 +57,14 @@ export function ganttChart(schedule: Schedule, fromMs: number, toMs: number): Ga
   }
 
   const columnMs = (toMs - fromMs) / COLUMNS || 1;
-  const placeOf = (ms: number) => Math.min(COLUMNS, Math.max(0, (ms - fromMs) / columnMs));
-  // Each start and end is a step in its row's load, shared between the two columns that it falls across.
-  const steps = rows.map(() => new Float64Array(COLUMNS + 2));
-  const addStep = (row: Float64Array, place: number, cores: number) => {
-    row[Math.floor(place)] += cores * (1 - (place % 1));
-    row[Math.floor(place) + 1] += cores * (place % 1);
-  };
-  for (const at of inView) {
-    addStep(steps[rowOf(at)], placeOf(startMs[at]), cpuMillis[at] / 1000);
-    addStep(steps[rowOf(at)], placeOf(endOf(at)), -cpuMillis[at] / 1000);
+  const curves = rows.map(() => new LoadCurve(COLUMNS, columnMs, fromMs));
+  for (let place = 0; place < seen; place++) {
+    const at = inView[place];
+    curves[rowOf(at)].add(startMs[at], endOf(at), cpuMillis[at] / 1000);
   }
-  const cells = steps.flatMap((rowSteps, row) => {
-    let cores = 0;
-    return Array.from(rowSteps.subarray(0, COLUMNS), (step, column) => {
-      cores += step;
-      return { row, column, cores };
-    }).filter((cell) => cell.cores > 1e-6);
-  });
+  const cells = curves
+    .flatMap((curve, row) => Array.from(curve.means(), (cores, column) => ({ row, column, cores })))
+    .filter(({ cores }) => cores > 0);
   const most = cells.reduce((peak, { cores }) => Math.max(peak, cores), 0);
   const bars = cells.map(({ row, column, cores }) => ({
     row,

@@ -11,7 +11,7 @@ export class Steering {
   private pause?: { over: Promise<void>; end(): void };
   private reportedMs = performance.now();
 
-  constructor(private readonly send: (progress: WorkProgress) => void) {}
+  constructor(readonly send: (progress: WorkProgress) => void) {}
 
   apply(control: Control): void {
     if (control === 'cancel') this.controller.abort(new RunError('Cancelled.'));

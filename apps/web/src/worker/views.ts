@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { simulateInstances, workloadSections } from '@cloudtick/engine/workloads';
 import { InputError, SECOND_MS } from '@cloudtick/kernel';
 import type { Instances } from '@cloudtick/protocol';
@@ -23,6 +24,8 @@ import { PAGE_FILE } from './messages.ts';
 import { durationHistograms, ganttChart } from './schedule.ts';
 import { thinned } from './thinning.ts';
 import type { TaskContext } from './web.worker.ts';
+
+const HURRY_MS = 300;
 
 /** Remembers the answer for the last folder, so that zooming and changing tabs are quick. */
 function forLastFolder<Rest extends unknown[], Value>(load: (folder: string, ...rest: Rest) => Promise<Value>) {
@@ -88,15 +91,20 @@ export async function view(request: ViewRequest & { folder: string }, context: T
       subjects,
     );
   }
-  const { run, outcome } = await replay(folder, result, context);
+  const overTime = datacenterCharts(result, subjects[chosen]).filter(({ unit }) => ['cores', 'tasks'].includes(unit));
+  const title = `Schedule of ${subjects[chosen]}`;
+  const replayed = replay(folder, result, context);
+  if (request.hurry && !(await Promise.race([replayed, setTimeout(HURRY_MS)]))) {
+    return { ...(tab === 'workload' ? shown([]) : shown([{ title, charts: overTime }], subjects)), isPartial: true };
+  }
+  const { run, outcome } = await replayed;
   if (tab === 'workload') return shown(workloadSections(run, outcome));
   const workload = run.jobs.workloads?.[chosen] as Workload;
   const instances = datacenterReports(outcome, run.setup.spec)[chosen].instances as Instances;
   const schedule = { instances, endMs, workload };
-  const overTime = datacenterCharts(result, subjects[chosen]).filter(({ unit }) => ['cores', 'tasks'].includes(unit));
   return shown(
     [
-      { title: `Schedule of ${subjects[chosen]}`, charts: [ganttChart(schedule, fromMs, toMs), ...overTime] },
+      { title, charts: [ganttChart(schedule, fromMs, toMs), ...overTime] },
       { title: 'Waits and run times', charts: durationHistograms(schedule) },
     ],
     subjects,

@@ -1,5 +1,6 @@
 import { formatNumber, formatSeconds } from '@cloudtick/results/browser';
 import { useSignal } from '@preact/signals';
+import { useEffect, useRef } from 'preact/hooks';
 import type { Entry, ResultDetail, View } from '../../answers.ts';
 import { ask, useAnswer } from '../ask.ts';
 import { Field } from '../form/field.tsx';
@@ -27,7 +28,7 @@ export function ResultView({ id }: { id: string }) {
   const entry = live ?? detail;
   if (error) return <Fault error={error} />;
   if (!entry) return null;
-  if (entry.state === 'done') return <Finished entry={entry} detail={detail} />;
+  if (entry.state === 'done' || entry.progress?.view) return <Finished entry={entry} detail={detail} />;
   const isOver = entry.state === 'failed' || entry.state === 'cancelled';
   return (
     <>
@@ -74,33 +75,51 @@ function UnderWay({ state, progress: { share, facts, charts } = {} }: Entry) {
   );
 }
 
-function Finished({ entry: { id, kind, name, tookMs }, detail }: { entry: Entry; detail?: ResultDetail }) {
+function Finished({ entry, detail }: { entry: Entry; detail?: ResultDetail }) {
+  const { id, kind, name, tookMs, state, progress } = entry;
   const { searchParams } = address.value;
   const tab = searchParams.get('tab') ?? (kind === 'report' ? 'files' : 'overview');
   const subject = searchParams.get('subject') ?? '';
   const zoom = useSignal(WHOLE);
   const { start, end } = ZOOMED_TABS.includes(tab) ? zoom.value : WHOLE;
+  const waitsForTasks = useSignal(false);
   const query = new URLSearchParams({
     tab: tab === 'files' ? 'overview' : tab,
     subject,
     start: start.toFixed(6),
     end: end.toFixed(6),
+    hurry: String(!waitsForTasks.value),
   });
   const path = kind === 'report' ? undefined : `results/${encodeURIComponent(id)}/view?${query}`;
   const shownTab = useSignal(tab);
-  const { answer: view, error, isStale } = useAnswer<View>(path, { delayMs: shownTab.peek() === tab ? 200 : 0 });
-  if (!isStale) shownTab.value = tab;
+  const { answer, error, isStale } = useAnswer<View>(state === 'done' ? path : undefined, {
+    delayMs: shownTab.peek() === tab ? 200 : 0,
+  });
+  useEffect(() => {
+    if (answer?.isPartial) waitsForTasks.value = true;
+  }, [answer]);
+  const early = useRef<View>(undefined);
+  early.current ??= progress?.view;
+  const view = answer ?? early.current;
+  if (!isStale || state !== 'done') shownTab.value = tab;
   const tabs = [...(view?.tabs ?? (path ? ['overview'] : [])), 'files'];
-  const took = tookMs === undefined ? [] : `took ${formatSeconds(tookMs / 1000)}`;
+  const took =
+    state !== 'done' ? 'writing the files' : tookMs === undefined ? [] : `took ${formatSeconds(tookMs / 1000)}`;
   const body = () => {
     if (tab === 'files') return detail && <Files {...detail} />;
     if (error && !isStale) return <Fault error={error} />;
     if (!view || shownTab.peek() !== tab) return <Waiting>Drawing the charts</Waiting>;
-    return <Sections key={tab} sections={view.sections} zoom={zoom} />;
+    return (
+      <>
+        {view.isPartial && <Waiting>Repeating the run, to follow each of its tasks</Waiting>}
+        <Sections key={tab} sections={view.sections} zoom={zoom} />
+      </>
+    );
   };
   return (
     <>
       <Heading kicker={KIND_NAMES[kind]} title={name} subtitle={[view?.subtitle ?? [], took].flat().join(', ')}>
+        {state !== 'done' && <Controls {...entry} />}
         {detail?.state === 'done' && <NextSteps {...detail} />}
       </Heading>
       <dl class="headlines">
