@@ -212,3 +212,8 @@ test('a mapping outranks what a heading suggests', async () => {
   expect((await read(table, { columns: { ...times, millicores: 'Cores' } })).cpuMillis).toEqual([500, 250]);
   expect((await read(table, { columns: { ...times, cores: 'Instances' } })).coreSeconds).toBe(60);
 });
+
+test("sacct's steps are not counted again once a spreadsheet has given them decimal commas", async () => {
+  const rows = ['7', '7,1'].map((id) => `${id};2025-03-01T10:00:00;00:30:00;4`);
+  expect(await read(['JobID;Start;Elapsed;NCPUS', ...rows].join('\n'))).toMatchObject({ skipped: { 'job step': 1 } });
+});

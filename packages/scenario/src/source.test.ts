@@ -56,7 +56,13 @@ test.each([
   ['datacenters: [{ name: 7 }]', 'expected text, but found 7\n  Put it in quotes.'],
   ['datacenters: [{ hosts: [{ cpu: 1, count: 2000000 }] }]', 'past the limit of 1000000 hosts'],
   ['scheduler: { reservations: [{ priority: 1, share: 20% }] }', 'Write 70% as 0.7'],
+  ['jobs: {}', 'scenario:2: jobs: is given twice'],
   ['---', 'a second YAML document'],
 ])('%s is refused with its mend', (line, message) => {
   expect(() => check(ScenarioSource.parse(`jobs: { trace: a.csv }\n${line}\n`))).toThrow(message);
+});
+
+test('a map may merge several anchors', () => {
+  const { data } = ScenarioSource.parse('a: &a { x: 1 }\nb: &b { y: 2 }\nc:\n  <<: *a\n  <<: *b\n  x: 3\n');
+  expect(data.c).toEqual({ x: 3, y: 2 });
 });

@@ -1,12 +1,13 @@
 import { open } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { InputError } from '@cloudtick/kernel';
-import { type Document, isMap, isNode, isScalar, LineCounter, parse, parseDocument } from 'yaml';
+import { parse } from 'yaml';
 import type * as z from 'zod';
 import { allowsPath, allowsUrl, type Confinement } from './confinement.ts';
 import { asInputError } from './files.ts';
 import { describeIssue } from './issues.ts';
 import { LIMITS } from './limits.ts';
+import { dataIn, lineOf } from './yaml-text.ts';
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -57,23 +58,7 @@ export class ScenarioSource {
     if (Buffer.byteLength(text) > LIMITS.scenarioBytes) {
       throw new InputError(name, `is past the limit of ${LIMITS.scenarioBytes / 1e6} MB for a scenario`);
     }
-    const lineCounter = new LineCounter();
-    const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
-    const [error] = document.errors;
-    if (error) {
-      const place = `${name}:${lineCounter.linePos(error.pos[0]).line}`;
-      throw error.code === 'MULTIPLE_DOCS'
-        ? new InputError(place, 'a second YAML document starts here', 'A scenario is one document. Remove the "---".')
-        : new InputError(place, `not valid YAML: ${error.message}`);
-    }
-    let data: unknown;
-    try {
-      // The count is weighted by nesting, so this admits an anchor per service and stops a bomb.
-      data = document.toJS({ maxAliasCount: 10 * LIMITS.services });
-    } catch (cause) {
-      throw new InputError(name, `not valid YAML: ${(cause as Error).message}`);
-    }
-    return new ScenarioSource(data ?? {}, name, folder, { text });
+    return new ScenarioSource(dataIn(text, name) ?? {}, name, folder, { text });
   }
 
   /** A copy with one value replaced. `key` is dotted: `services.0.scaler.risk`. */
@@ -166,10 +151,7 @@ export class ScenarioSource {
     const { text } = this.origin;
     const flag = this.flagAt(path);
     if (flag !== undefined) return flag;
-    if (text === undefined) return this.name;
-    const lineCounter = new LineCounter();
-    const offset = offsetOf(parseDocument(text, { lineCounter }), path);
-    return `${this.name}:${lineCounter.linePos(offset).line}`;
+    return text === undefined ? this.name : `${this.name}:${lineOf(text, path)}`;
   }
 }
 
@@ -179,18 +161,6 @@ export function parseSetting(text: string, place: string): unknown {
   } catch (cause) {
     throw new InputError(place, `not a valid value: ${(cause as Error).message}`);
   }
-}
-
-/** Where the deepest part of `path` that the document has is written. */
-function offsetOf(document: Document, path: KeyPath): number {
-  for (let depth = path.length; depth > 0; depth--) {
-    const parent = document.getIn(path.slice(0, depth - 1), true);
-    const node = isMap(parent)
-      ? parent.items.find(({ key }) => isScalar(key) && key.value === path[depth - 1])?.key
-      : document.getIn(path.slice(0, depth), true);
-    if (isNode(node) && node.range) return node.range[0];
-  }
-  return 0;
 }
 
 function replaced(node: unknown, [key, ...rest]: string[], value: unknown, origin: string): unknown {

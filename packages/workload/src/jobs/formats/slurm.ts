@@ -58,7 +58,8 @@ export const slurm: TraceFormat = {
     const hasCpuCount = table.has('alloccpus') || table.has('ncpus');
     const seen = new Set<string>();
     await table.each(fields, (job, number) => {
-      if (job.id.includes('.')) return skipped.add('job step');
+      // A spreadsheet takes the step 12.1 for a number, and may save it as 12,1.
+      if (/\.|^\d+,\d+$/.test(job.id)) return skipped.add('job step');
       if (/^(running|suspended)/i.test(job.state)) return skipped.add('still running');
       const cores = hasCpuCount ? job.cpus : Number(/\bcpu=(\d+)/.exec(job.tres)?.[1] ?? job.cpus);
       const hasStarted = !/^pending/i.test(job.state) && (fields.start.column < 0 || !Number.isNaN(job.start));
