@@ -1,12 +1,9 @@
 import { SECOND_MS } from '@cloudtick/kernel';
 import type { Series } from '@cloudtick/protocol';
-import { formatNumber, formatSeconds } from '@cloudtick/results';
+import { FIRST_DATE_MS, formatNumber, formatSeconds } from '@cloudtick/results';
 import type { SeriesOptions } from '@cloudtick/scenario';
 import { isoTime, surveySeries, usualStepMs } from '@cloudtick/workload';
 import { type Findings, PLOT_POINTS, plot } from './findings.ts';
-
-/** A series that starts before this has a clock of its own, not dates. */
-const FIRST_DATE_MS = Date.UTC(1980);
 
 export async function inspectSeries(file: string, options: SeriesOptions): Promise<Findings> {
   const reading = await surveySeries(file, options);

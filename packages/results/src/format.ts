@@ -1,5 +1,8 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '@cloudtick/kernel';
 
+/** A series that starts before this has a clock of its own, which would read as dates in the 1970s. */
+export const FIRST_DATE_MS = Date.UTC(1980);
+
 const NO_VALUE = 'n/a';
 
 /** Three significant digits at least, with commas between thousands, whatever the locale. */

@@ -7,7 +7,6 @@ export * from './kind.ts';
 export * from './remarks.ts';
 export { assembleSeries, type SeriesReading } from './series/assemble.ts';
 export * from './series/demand.ts';
-export { parseCloudWatch } from './series/formats/cloudwatch.ts';
 export { parseMatrix, writeMatrix } from './series/formats/prometheus.ts';
 export * from './series/prometheus-server.ts';
 export { usualStepMs } from './series/samples.ts';

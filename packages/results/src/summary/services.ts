@@ -1,11 +1,8 @@
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '@cloudtick/kernel';
 import type { Elasticity, Latency, ServiceReport } from '@cloudtick/protocol';
 import type { RunSpec } from '@cloudtick/scenario';
-import { formatMoney, formatNumber, formatSeconds, formatShare } from '../format.ts';
+import { FIRST_DATE_MS, formatMoney, formatNumber, formatSeconds, formatShare } from '../format.ts';
 import type { Section } from '../page.ts';
-
-/** Times that count from the start of a trace read as dates in the 1970s. */
-const FIRST_REAL_DATE_MS = Date.UTC(1980, 0);
 
 export type ServiceSummary = ReturnType<typeof summariseService>;
 
@@ -29,7 +26,7 @@ export function summariseService(report: ServiceReport, { scenario, targets }: R
     worstOverloads: report.overloads.map(({ fromMs, toMs, requests, leastCovered }) => ({
       startSeconds: fromMs / SECOND_MS,
       /** Null for a series whose times are not dates. */
-      start: originMs >= FIRST_REAL_DATE_MS ? new Date(originMs + fromMs).toISOString() : null,
+      start: originMs >= FIRST_DATE_MS ? new Date(originMs + fromMs).toISOString() : null,
       seconds: (toMs - fromMs) / SECOND_MS,
       requests,
       leastCovered,

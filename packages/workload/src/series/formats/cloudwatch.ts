@@ -24,10 +24,8 @@ export const cloudWatch: SeriesFormat = {
 
 function schema() {
   const time = z
-    .union([z.date(), z.number(), z.string()])
-    .transform((given) =>
-      typeof given === 'string' ? dateIn(given) : Math.round(+given * (given instanceof Date ? 1 : SECOND_MS)),
-    )
+    .union([z.number(), z.string()])
+    .transform((given) => (typeof given === 'string' ? dateIn(given) : Math.round(given * SECOND_MS)))
     .pipe(z.number('expected a time'));
   const amount = z.number().optional();
   const statistics = { Average: amount, Sum: amount, Minimum: amount, Maximum: amount, SampleCount: amount };
@@ -46,8 +44,8 @@ function schema() {
   return z.object({ Datapoints: z.array(point).default([]), MetricDataResults: z.array(result).default([]) });
 }
 
-/** A series for each statistic, or for each query. Takes the SDK's answers as well as the command's JSON. */
-export function parseCloudWatch(json: unknown, place: string): Labelled[] {
+/** A series for each statistic, or for each query. */
+function parseCloudWatch(json: unknown, place: string): Labelled[] {
   const { Datapoints: points, MetricDataResults: results } = shaped(schema(), json, place);
   const extended = new Set(points.flatMap((point) => Object.keys(point.ExtendedStatistics ?? {})));
   const statistic = (name: string, figureOf: (point: (typeof points)[number]) => number | undefined): Labelled => ({
