@@ -33,6 +33,14 @@ test('steady demand gets no margin, and none gets the minimum', async () => {
   expect((await outcome(seriesTable(Array(600).fill(0), 300))).meanReplicas).toBe(1);
 });
 
+test('bursts that come out of a calm are met with a margin of their own size', async () => {
+  const random = randomSource(5);
+  const load = Array.from({ length: 4000 }, (_, row) => 20 + random() + (row % 97 < 2 ? 3000 + 1000 * random() : 0));
+  const { overloadedShare, meanReplicas } = await outcome(seriesTable(load, 300), { risk: 0.02 });
+  expect(overloadedShare).toBeLessThan(0.1);
+  expect(meanReplicas).toBeLessThan(600);
+});
+
 test('it climbs out of CPU saturation, which hides the true demand', async () => {
   const load = seriesTable([...Array(24).fill(2), ...Array(24).fill(12)], 300);
   const service = await outcome(load, {

@@ -148,3 +148,15 @@ test('a manifest that scales on CPU needs the unit', async () => {
     /demand.unit: is required/,
   );
 });
+
+test('a null is a key left out, and the HPA that KEDA made is passed over', async () => {
+  const trigger = { type: 'cpu', metricType: null, metadata: { value: '50' } };
+  const made = {
+    ...hpa(),
+    metadata: { name: 'keda-hpa-web', ownerReferences: [{ kind: 'ScaledObject', name: 'web' }] },
+  };
+  const advanced = { horizontalPodAutoscalerConfig: { behavior: { scaleUp: null } } };
+  const objects = [deployment(), made, scaledObject({ minReplicaCount: null, advanced, triggers: [trigger] })];
+  const { actions } = await run(objects, { scaler: { policy: 'keda' } });
+  expect(actions.at(-1)[1]).toBe(12);
+});

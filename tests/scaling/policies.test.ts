@@ -264,6 +264,11 @@ describe('aws', () => {
   ];
   const scaler = { policy: 'aws-step', scaleOut: { threshold: 0.5, steps }, scaleIn: { threshold: 0.5, steps } };
 
+  test.each(['aws-step', 'aws-target-tracking'])('%s does not stay empty', async (policy) => {
+    const { actions } = await scale([0, ...times(20, 15)], { scaler: { policy }, replicas: { min: 0 } });
+    expect(actions.at(-1)[1]).toBe(3);
+  });
+
   test("step scaling follows AWS's example: 60, 70, 40 and 30% take 10 instances to 11, 14, 13 and 10", async () => {
     const { actions } = await scale([60, 77, 56, 39, 50], { scaler, replicas: { initial: 10 } });
     expect(actions.map(([, instances]) => instances)).toEqual([11, 14, 13, 10]);

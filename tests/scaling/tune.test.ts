@@ -12,10 +12,11 @@ import { times } from './service.ts';
 
 const WAVE = Array.from({ length: 300 }, (_, minute) => 20 + 12 * Math.sin(minute / 15) + 2 * Math.sin(minute * 1.7));
 
-function tuned(service, load, options = {}, files = {}, stepSeconds = 60) {
+async function tuned(service, load, options = {}, files = {}, stepSeconds = 60) {
   const web = { name: 'web', demand: { series: 'load.csv', unit: 'cores' }, replica: { startup: '2m' }, ...service };
   const source = sourceOf({ services: [web] }, { 'load.csv': seriesTable(load, stepSeconds), ...files });
-  return tune(source, { threads: 1, trials: 24, ...options });
+  const { summary, manifests } = await tune(source, { threads: 1, trials: 24, ...options });
+  return { summary, manifests, manifest: Object.values(manifests)[0] };
 }
 
 const withManifest = (objects, load, options) =>
@@ -54,8 +55,8 @@ test.each([
     scaler: { policy, manifest: 'k8s.yaml' },
   };
   const files = { 'k8s.yaml': `${stringify(original)}      # Ask the platform team.\n` };
-  const { summary, manifest, manifestFile } = await tuned(service, WAVE, { trials: 12 }, files);
-  expect([manifestFile, manifest]).toEqual(['tuned-scaledobject.yaml', expect.stringContaining('# Ask the')]);
+  const { summary, manifests, manifest } = await tuned(service, WAVE, { trials: 12 }, files);
+  expect(manifests).toEqual({ 'tuned-scaledobject.yaml': expect.stringContaining('# Ask the') });
   const threshold = String(Math.round(770 * summary.settings['scaler.target']) / 1000);
   expect(hpaIn(manifest).spec.triggers).toEqual([{ type: 'prometheus', metadata: { ...metadata, threshold } }]);
   const scenario = { measureFrom: `${summary.splitSeconds}s`, services: [{ name: 'web', ...service }] };
@@ -84,6 +85,7 @@ test('a limit above the request opens targets above 100%', async () => {
   const burstable = deployment([{ name: 'app', resources: { requests: { cpu: '500m' }, limits: { cpu: 2 } } }]);
   const { summary } = await withManifest([burstable, hpa({ maxReplicas: 200 })], WAVE);
   expect(summary.settings['scaler.target']).toBeGreaterThan(1);
+  expect(summary.warnings.join()).toMatch(/above 100% of the CPU request/);
 });
 
 test('the manifest keeps its other settings, loses what the server added, and gets a maximum that suffices', async () => {
@@ -100,6 +102,20 @@ test('the manifest keeps its other settings, loses what the server added, and ge
   expect(manifest).not.toMatch(/Secret|resourceVersion|status/);
   expect(hpaIn(manifest).spec.behavior.scaleUp).toEqual(behavior.scaleUp);
   expect(hpaIn(manifest).spec.maxReplicas).toBeGreaterThan(34);
+});
+
+test('the workload is not among what is applied, and its values mean to kubectl what they did', async () => {
+  const odd = "odd: [ 0400, no, 'no', 12:30, 2024-01-01 ]";
+  const files = { 'k8s.yaml': `${stringify(deployment())}${odd}\n---\n${stringify(hpa())}` };
+  const { manifests } = await tuned({ scaler: { policy: 'hpa', manifest: 'k8s.yaml' } }, WAVE, { trials: 2 }, files);
+  expect(parseAllDocuments(manifests['tuned-hpa.yaml'])).toHaveLength(1);
+  expect(manifests['for-simulation.yaml']).toContain(manifests['tuned-hpa.yaml']);
+  expect(manifests['for-simulation.yaml']).toMatch(/odd: \[ 0400, no, 'no', "?12:30"?, "?2024-01-01"? \]/);
+});
+
+test('a small budget still tries the lowest minimum', async () => {
+  const { summary } = await tuned({}, WAVE, { trials: 14 });
+  expect(summary.trials.map(({ settings }) => settings['replicas.min'])).toContain(1);
 });
 
 test('it warns of coarse samples, and of a limit that cannot be kept', async () => {

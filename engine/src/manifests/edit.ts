@@ -16,7 +16,10 @@ export function copyOf({ node, document }: Resource): Document {
     },
   });
   // An alias could point outside the object, and editing through one would change its anchor too.
-  const copy = new Document(hasAlias ? node.toJS(document) : node.clone(), { aliasDuplicateObjects: false });
+  const copy = new Document(hasAlias ? node.toJS(document) : node.clone(), {
+    aliasDuplicateObjects: false,
+    version: '1.1',
+  });
   copy.delete('status');
   const metadata = copy.get('metadata');
   if (!isMap(metadata)) return copy;

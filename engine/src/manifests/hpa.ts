@@ -42,16 +42,16 @@ const metric = z.strictObject({
 
 const hpaSpec = z.looseObject({
   scaleTargetRef,
-  minReplicas: replicaCount.nullish(),
+  minReplicas: replicaCount.optional(),
   maxReplicas: replicaCount.min(1),
-  metrics: z.array(metric).nullish(),
-  behavior: behavior.nullish(),
+  metrics: z.array(metric).optional(),
+  behavior: behavior.optional(),
   targetCPUUtilizationPercentage: z.int().positive().optional(),
 });
 
 const version = z.looseObject({ apiVersion: z.enum(['autoscaling/v2', 'autoscaling/v2beta2', 'autoscaling/v1']) });
 const hpa = z.looseObject({
-  metadata: z.looseObject({ annotations: z.record(z.string(), z.unknown()).nullish() }).optional(),
+  metadata: z.looseObject({ annotations: z.record(z.string(), z.unknown()).optional() }).optional(),
   spec: hpaSpec,
 });
 
@@ -92,7 +92,7 @@ export function readHpa(resource: Resource): Autoscaler {
     min: spec.minReplicas ?? 1,
     max: spec.maxReplicas,
     metrics,
-    params: { behavior: spec.behavior ?? undefined },
+    params: { behavior: spec.behavior },
     notModelled,
   };
 }

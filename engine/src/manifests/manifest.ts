@@ -24,11 +24,7 @@ export interface Manifest {
 /** Where the file has several autoscalers, `service` is the name of the one to read, or of its workload. */
 export async function readManifest(file: string, service: string): Promise<Manifest> {
   const resources = await readResources(file);
-  const scaling = choose(
-    file,
-    service,
-    resources.filter(({ kind }) => AUTOSCALERS.has(kind)),
-  );
+  const scaling = choose(file, service, autoscalersIn(resources));
   const read = scaling && AUTOSCALERS.get(scaling.kind);
   const autoscaler = read && { ...read(scaling), resource: scaling };
   if (autoscaler && autoscaler.min > autoscaler.max) {
@@ -57,6 +53,22 @@ export async function readManifest(file: string, service: string): Promise<Manif
   );
   if (others.length > 0) notModelled.push(`other objects in the manifest are not modelled: ${others.join(', ')}`);
   return { file, autoscaler, pod, notModelled };
+}
+
+/** The policy that simulates a file's autoscalers. */
+export async function policyOfManifest(file: string): Promise<'hpa' | 'keda'> {
+  const kinds = new Set(autoscalersIn(await readResources(file)).map(({ kind }) => kind));
+  return kinds.has('ScaledObject') && kinds.size === 1 ? 'keda' : 'hpa';
+}
+
+/** Without the HPAs that KEDA made, which an export from a cluster has beside their ScaledObjects. */
+function autoscalersIn(resources: Resource[]): Resource[] {
+  const isMadeByKeda = ({ node }: Resource) =>
+    node.getIn(['metadata', 'ownerReferences', 0, 'kind']) === 'ScaledObject' &&
+    resources.some(
+      ({ kind, name }) => kind === 'ScaledObject' && name === node.getIn(['metadata', 'ownerReferences', 0, 'name']),
+    );
+  return resources.filter((resource) => AUTOSCALERS.has(resource.kind) && !isMadeByKeda(resource));
 }
 
 function choose(file: string, service: string, candidates: Resource[]): Resource | undefined {

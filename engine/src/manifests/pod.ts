@@ -18,7 +18,7 @@ export interface Pod {
 const identity = z.unknown().optional();
 
 const amounts = z.looseObject({ cpu: millis.optional(), memory: mebibytes.optional() });
-const resources = z.looseObject({ requests: amounts.nullish(), limits: amounts.nullish() }).nullish();
+const resources = z.looseObject({ requests: amounts.optional(), limits: amounts.optional() }).optional();
 const container = z.looseObject({
   name: z.string().default('unnamed'),
   resources,
@@ -29,7 +29,7 @@ const container = z.looseObject({
 });
 const podSpec = z.looseObject({
   containers: z.array(container).min(1),
-  initContainers: z.array(container).nullish(),
+  initContainers: z.array(container).optional(),
   resources,
 });
 const workloadSpec = z.looseObject({ selector: identity, template: z.looseObject({ spec: podSpec }) });

@@ -2,8 +2,15 @@ import { createReadStream } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { InputError } from '@cloudtick/kernel';
 import { asInputError, type KeyPath, LIMITS, ScenarioSource } from '@cloudtick/scenario';
-import { type Document, isMap, isSeq, LineCounter, parseAllDocuments, type YAMLMap } from 'yaml';
+import { type Document, isMap, isSeq, LineCounter, parseAllDocuments, type Tags, type YAMLMap } from 'yaml';
 import type * as z from 'zod';
+
+/** kubectl reads YAML 1.1, where 0400 is octal and a bare `no` is false. It leaves what looks like a time as text. */
+const AS_KUBECTL = {
+  version: '1.1',
+  customTags: (tags: Tags) =>
+    tags.filter((tag) => typeof tag === 'string' || (tag.format !== 'TIME' && !tag.tag.endsWith('timestamp'))),
+} as const;
 
 /** One Kubernetes object in a file. */
 export interface Resource {
@@ -28,7 +35,7 @@ export async function readResources(file: string): Promise<Resource[]> {
     throw new InputError(file, 'is a Helm template', 'Render it first, with "helm template".');
   }
   const lineCounter = new LineCounter();
-  return parseAllDocuments(content, { lineCounter, merge: true, prettyErrors: false }).flatMap((document) => {
+  return parseAllDocuments(content, { ...AS_KUBECTL, lineCounter, prettyErrors: false }).flatMap((document) => {
     const [fault] = document.errors;
     if (fault)
       throw new InputError(`${file}:${lineCounter.linePos(fault.pos[0]).line}`, `not valid YAML: ${fault.message}`);
@@ -63,10 +70,22 @@ function resourceAt(
     read(schema) {
       const source = open();
       const data = path.length === 0 ? source.data : (source.data as { items: unknown[] }).items[path[1]];
+      dropNulls(data);
       return source.check(schema, data, path);
     },
     error: (within, problem, mend) => open().error([...path, ...within], problem, mend),
   };
+}
+
+/** To the API server a null is a key left out, and Helm charts render many. */
+function dropNulls(data: unknown): void {
+  const blocks = new Set([Object(data)]);
+  for (const block of blocks) {
+    for (const [key, value] of Object.entries(block)) {
+      if (value === null) delete block[key];
+      else if (typeof value === 'object') blocks.add(value);
+    }
+  }
 }
 
 /** The keys of `block` that `schema` does not know, each after `prefix`. */

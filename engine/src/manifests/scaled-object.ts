@@ -39,7 +39,7 @@ const scaledObjectSpec = z.looseObject({
   triggers: z.array(trigger).min(1),
 });
 const scaledObject = z.looseObject({
-  metadata: z.looseObject({ annotations: z.record(z.string(), z.unknown()).nullish() }).optional(),
+  metadata: z.looseObject({ annotations: z.record(z.string(), z.unknown()).optional() }).optional(),
   spec: scaledObjectSpec,
 });
 

@@ -58,7 +58,9 @@ export async function search(
   let perAxis = 1;
   const gridOf = (count: number) => product(others.map((size) => spread(size, count)));
   while (perAxis < Math.max(0, ...others) && gridOf(perAxis + 1).length <= surveyed) perAxis++;
-  let lanes = gridOf(perAxis).map(openLane);
+  // A budget too small for a grid goes to the middle and to the cheapest corner, which are far apart.
+  const first = perAxis > 1 ? gridOf(perAxis) : [...gridOf(1), others.map((size) => size - 1)];
+  let lanes = first.flatMap((rest) => (untried.has(rest.join()) ? [openLane(rest)] : []));
 
   while (trials.length < budget) {
     lanes = lanes.filter(({ kept, missed }) => missed - kept > 1).slice(0, budget - trials.length);

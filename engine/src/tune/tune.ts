@@ -13,7 +13,7 @@ import { formatDuration, type ScenarioSource } from '@cloudtick/scenario';
 import { type Runner, type RunnerOptions, withRunner } from '../experiments/index.ts';
 import { FileCache } from '../prepare/files.ts';
 import type { Setting } from './axes.ts';
-import { MANIFEST_FILES, tunedManifest } from './manifest.ts';
+import { MANIFEST_FILES, tunedManifests } from './manifest.ts';
 import { tuningPage } from './page.ts';
 import { bestOf, frontierOf, search } from './search.ts';
 import { isFrozen, planSearch, presentValues, readSubject, type Subject, withSetting } from './subject.ts';
@@ -36,10 +36,8 @@ export interface TuneOptions extends Omit<RunnerOptions, 'onProgress'> {
 export interface TuneResult {
   summary: Tuning;
   page: Page;
-  /** The tuned HorizontalPodAutoscaler or ScaledObject, with its workload if the manifest had it. */
-  manifest?: string;
-  /** Its name in the folder. */
-  manifestFile?: string;
+  /** By file name: the tuned HorizontalPodAutoscaler or ScaledObject, and then the same with its workload. */
+  manifests: Record<string, string>;
 }
 
 type Plan = ReturnType<typeof planSearch> & { splitMs: number; maxOverload: number; budget: number };
@@ -96,17 +94,17 @@ export async function tune(scenario: ScenarioSource, options: TuneOptions = {}):
     trials,
     ...(await subject.run.describe()).provenance,
   };
-  const { manifest, manifestFile } = await tunedManifest(tuned);
+  const manifests = await tunedManifests(tuned);
   const page = tuningPage(summary, later);
   if (out !== undefined) {
     await writeFolder(out, {
       [SUMMARY_FILE]: `${JSON.stringify(summary, null, 2)}\n`,
       [REPORT_FILE]: await renderHtml(page),
-      ...(manifestFile && { [manifestFile]: manifest }),
+      ...manifests,
       ...later.tuned.attachments,
     });
   }
-  return { summary, page, manifest, manifestFile };
+  return { summary, page, manifests };
 }
 
 function hasOwnParams({ source, index, params }: Subject): boolean {
@@ -193,6 +191,8 @@ function warningsOf(
       `The later part misses the limit: ${formatShare(later.overloadedShare)} is overloaded, against ${limit}. For a margin, tune to a lower limit.`,
     demand.stepMs > target.startupMs &&
       `The samples are ${formatDuration(demand.stepMs)} apart, which is coarser than the start-up time of ${formatDuration(target.startupMs)}. They hide bursts, so real overload may be higher. Export the data at a finer step.`,
+    Number(earlier.settings['scaler.target']) > 1 &&
+      'The target is above 100% of the CPU request. It counts on pods using up to their summed limits, which a busy node does not grant, and one container cannot borrow the limit of another. To count on less, set replica.cpuLimit.',
     isFrozen(subject) &&
       'The present target is frozen by saturation: replicas at their limit still look within tolerance, so it never scales up.',
   ].filter((warning) => warning !== false);

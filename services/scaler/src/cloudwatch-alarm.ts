@@ -1,6 +1,6 @@
 import type { State } from '@cloudtick/kernel';
 import { period } from '@cloudtick/scenario';
-import type { Metrics } from './policy.ts';
+import type { Decision, Metrics } from './policy.ts';
 import { metricName, type Signal, utilisationOf } from './signals.ts';
 
 export const alarmShape = {
@@ -11,7 +11,10 @@ export const alarmShape = {
     .describe("The metric's period: 1m with detailed monitoring, and 5m without."),
 };
 
-export const ALARM_NEEDS_DATA = 'no instance reports the metric';
+/** An empty group would never report again, so it gets one instance. */
+export function withoutData(replicas: number): Decision {
+  return { replicas: Math.max(1, replicas), reason: 'no instance reports the metric' };
+}
 
 /** The group's average, which leaves out instances that are warming up; NaN if that leaves none. */
 export function groupAverage(signal: Signal, metrics: Metrics): number {

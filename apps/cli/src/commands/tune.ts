@@ -31,7 +31,7 @@ async function run(file: string, flags: TuneFlags): Promise<void> {
   const { freshFolder, REPORT_FILE, renderText } = await import('@cloudtick/results');
   const { maxOverload, service, trials, split, out = freshFolder(`${parse(file).name}-tune`) } = flags;
   const bar = progressBar();
-  const { summary, page, manifestFile } = await tune(source, {
+  const { summary, page, manifests } = await tune(source, {
     maxOverload,
     service,
     trials,
@@ -44,6 +44,8 @@ async function run(file: string, flags: TuneFlags): Promise<void> {
   console.log(flags.json ? JSON.stringify(summary, null, 2) : renderText(page));
   const say = flags.json ? console.error : console.log;
   if (flags.json) for (const warning of summary.warnings) say(`Warning: ${warning}`);
-  if (manifestFile) say(`Manifest: ${join(out, manifestFile)}`);
+  const [alone, withWorkload] = Object.keys(manifests);
+  if (alone) say(`Manifest to apply: ${join(out, alone)}`);
+  if (withWorkload) say(`The same with its workload, for --hpa: ${join(out, withWorkload)}`);
   say(`Report: ${join(out, REPORT_FILE)}`);
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ALARM_NEEDS_DATA, alarm, alarmShape, groupAverage } from '../cloudwatch-alarm.ts';
+import { alarm, alarmShape, groupAverage, withoutData } from '../cloudwatch-alarm.ts';
 import { defineScaler } from '../policy.ts';
 import { exceeds, signalOf } from '../signals.ts';
 
@@ -61,7 +61,7 @@ export const awsStep = defineScaler({
         const hasData = !Number.isNaN(utilisation);
         const high = isHigh(hasData && !exceeds(scaleOut.threshold, utilisation));
         const low = isLow(hasData && !exceeds(utilisation, scaleIn.threshold));
-        if (!hasData) return { replicas, reason: ALARM_NEEDS_DATA };
+        if (!hasData) return withoutData(replicas);
         const inputs = { utilisation, warming: replicas - ready };
         if (high) {
           // Instances that are warming up count towards the step, so that one breach is answered once.

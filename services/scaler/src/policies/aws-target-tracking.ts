@@ -1,6 +1,6 @@
 import { duration, roundUp, share } from '@cloudtick/scenario';
 import * as z from 'zod';
-import { ALARM_NEEDS_DATA, alarm, alarmShape, groupAverage } from '../cloudwatch-alarm.ts';
+import { alarm, alarmShape, groupAverage, withoutData } from '../cloudwatch-alarm.ts';
 import { defineScaler } from '../policy.ts';
 import { exceeds, signalOf } from '../signals.ts';
 
@@ -28,7 +28,7 @@ export const awsTargetTracking = defineScaler({
         const utilisation = groupAverage(signal, metrics);
         const high = isHigh(exceeds(utilisation, target));
         const low = isLow(exceeds(target * scaleInBelow, utilisation)) && !disableScaleIn;
-        if (Number.isNaN(utilisation)) return { replicas, reason: ALARM_NEEDS_DATA };
+        if (Number.isNaN(utilisation)) return withoutData(replicas);
         // Rounding up both ways keeps it from scaling in to above the target.
         const wanted = Math.max(1, roundUp((meanReady * utilisation) / target));
         const inputs = { utilisation, wanted, warming: replicas - ready };

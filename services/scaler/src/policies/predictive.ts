@@ -3,7 +3,7 @@ import type { Forecast } from '@cloudtick/protocol';
 import { roundUp } from '@cloudtick/scenario';
 import * as z from 'zod';
 import { type Decision, defineScaler, type Metrics, type ScalingContext, type ScalingPolicy } from '../policy.ts';
-import { ErrorTail } from './predictive/error-tail.ts';
+import { ForecastErrors } from './predictive/forecast-errors.ts';
 import { RiskPrice } from './predictive/risk-price.ts';
 
 /** A forecast's spread is itself an estimate, so this much of it is replaced by the usual spread. */
@@ -34,7 +34,7 @@ interface Outlook {
 
 class Predictive implements ScalingPolicy {
   /** Demand strays from its present rate within a forecast step, and from the forecast in later steps. */
-  private readonly tails: Record<Outlook['tail'], ErrorTail>;
+  private readonly tails: Record<Outlook['tail'], ForecastErrors>;
   private readonly price: RiskPrice;
   private readonly outlooks: Queue<Outlook>;
   private readonly memory;
@@ -43,8 +43,11 @@ class Predictive implements ScalingPolicy {
     risk: number,
     private readonly context: ScalingContext,
   ) {
-    const { state } = context;
-    this.tails = { withinStep: new ErrorTail(state.part('within')), acrossSteps: new ErrorTail(state.part('across')) };
+    const { state, target } = context;
+    this.tails = {
+      withinStep: new ForecastErrors(state.part('within'), target.capacity),
+      acrossSteps: new ForecastErrors(state.part('across'), target.capacity),
+    };
     this.price = new RiskPrice(state.part('price'), risk);
     this.outlooks = new Queue(state.part('outlooks'));
     this.memory = state.keep('memory', () => ({
@@ -112,13 +115,14 @@ class Predictive implements ScalingPolicy {
   }
 
   /** The number of replicas at which their cost and the price of the overload left add up to least. */
-  private cheapest(tail: ErrorTail, median: number, spread: number): number {
+  private cheapest(tail: ForecastErrors, median: number, spread: number): number {
     const { capacity } = this.context.target;
     const { price } = this.price;
     const stride = Math.max(1, Math.floor(spread / capacity / 16));
-    let best = roundUp(median / capacity);
+    const least = roundUp(median / capacity);
+    let best = least;
     let leastCost = Infinity;
-    for (let replicas = best; replicas * capacity < leastCost; replicas += stride) {
+    for (let replicas = least; replicas * capacity < leastCost; replicas += Math.max(stride, (replicas - least) >> 4)) {
       const cost = replicas * capacity + price * tail.overloaded(median, spread, replicas * capacity);
       if (cost < leastCost) {
         best = replicas;
@@ -137,7 +141,7 @@ class Predictive implements ScalingPolicy {
     const shareOfStep = Math.min(1, elapsedMs / Math.min(forecast.stepMs, target.startupMs + elapsedMs));
     while (outlooks.size > 0 && outlooks.first.dueMs <= nowMs - delayMs) {
       const { median, spread, tail } = outlooks.shift();
-      this.tails[tail].add((demand - median) / spread, tail === 'withinStep' ? 1 : shareOfStep);
+      this.tails[tail].add(demand - median, spread, tail === 'withinStep' ? 1 : shareOfStep);
     }
     this.price.observe(
       elapsedMs,

@@ -1,13 +1,11 @@
 import type { State } from '@cloudtick/kernel';
 
-/** Errors are binned by their logarithm, from about 1/55 of a spread to about 400 spreads. */
+/** Errors are binned by their logarithm, from about 1/55 of a unit to about 160,000. */
 const LEAST_LOG = -4;
 const BINS_PER_LOG = 10;
-const BINS = 100;
+const BINS = 160;
 /** Each error counts for its neighbours too, or the gaps between a few large ones would look safe. */
 const BLUR_BINS = 2.5;
-/** What is believed before any error has been seen counts for this many. */
-const PRIOR_WEIGHT = 20;
 /** Beyond this many errors, the old ones fade. */
 const MEMORY_WEIGHT = 10_000;
 
@@ -15,17 +13,18 @@ const CENTRES = Float64Array.from({ length: BINS }, (_, bin) => Math.exp(LEAST_L
 const BLUR = normalised(
   Float64Array.from({ length: 17 }, (_, at) => Math.exp((-(at - 8) * (at - 8)) / (2 * BLUR_BINS * BLUR_BINS))),
 );
-/** Half of all errors are above the median and a tenth above one spread, with a heavy tail. */
+/** Half of all errors are above the median and a tenth above one unit, with a heavy tail. */
 const PRIOR = normalised(CENTRES.map((z) => z / ((1 + z * z) * (1 + z * z)))).map((share) => share / 2);
 
-/**
- * How far demand has come in above its forecast, in spreads: the distance from the forecast's median
- * to its upper quantile. No shape is assumed, because the tail of real traffic has none.
- */
+/** A histogram of errors above the forecast, in some unit. No shape is assumed, because the tail of real traffic has none. */
 export class ErrorTail {
   private readonly seen;
 
-  constructor(state: State) {
+  constructor(
+    state: State,
+    /** How many errors its first belief counts for. */
+    private readonly priorWeight: number,
+  ) {
     this.seen = state.keep('seen', () => ({
       weight: 0,
       bins: new Float64Array(BINS),
@@ -34,20 +33,21 @@ export class ErrorTail {
       excess: new Float64Array(BINS + 1),
       weightSinceTabulated: 0,
     }));
-    if (this.seen.weight === 0) this.tabulate();
+    if (this.seen.weight === 0 && priorWeight > 0) this.tabulate();
   }
 
-  add(error: number, weight: number): void {
+  /** Only `share` of the error is this tail's to explain. */
+  add(error: number, weight: number, share: number): void {
     const { seen } = this;
     const position = error > 0 ? positionOf(error) : -1;
-    if (position >= 0) seen.bins[Math.floor(position)] += weight;
+    if (position >= 0) seen.bins[Math.floor(position)] += share * weight;
     seen.weight += weight;
     seen.weightSinceTabulated += weight;
     if (seen.weightSinceTabulated >= 1 + seen.weight / 100) this.tabulate();
   }
 
   private tabulate(): void {
-    const { seen } = this;
+    const { seen, priorWeight } = this;
     const { bins, chance, excess } = seen;
     seen.weightSinceTabulated = 0;
     if (seen.weight > MEMORY_WEIGHT) {
@@ -55,21 +55,21 @@ export class ErrorTail {
       seen.weight = MEMORY_WEIGHT;
     }
     for (let bin = BINS - 1; bin >= 0; bin--) {
-      let weight = PRIOR_WEIGHT * PRIOR[bin];
+      let weight = priorWeight * PRIOR[bin];
       for (let at = 0; at < BLUR.length; at++) weight += BLUR[at] * (bins[bin + at - 8] ?? 0);
-      const share = weight / (seen.weight + PRIOR_WEIGHT);
+      const share = weight / (seen.weight + priorWeight);
       chance[bin] = chance[bin + 1] + share;
       excess[bin] = excess[bin + 1] + share * CENTRES[bin];
     }
   }
 
   /** The demand that is expected to meet an overload, if `median` is forecast and `capacity` is ready. */
-  overloaded(median: number, spread: number, capacity: number): number {
+  overloaded(median: number, unit: number, capacity: number): number {
     const { chance, excess } = this.seen;
-    const position = Math.max(0, positionOf(Math.max(0, capacity - median) / spread));
+    const position = Math.max(0, positionOf(Math.max(0, capacity - median) / unit));
     const bin = Math.floor(position);
     const above = (table: Float64Array) => table[bin] + (position - bin) * (table[bin + 1] - table[bin]);
-    return median * above(chance) + spread * above(excess);
+    return median * above(chance) + unit * above(excess);
   }
 }
 

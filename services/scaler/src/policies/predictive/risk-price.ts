@@ -6,7 +6,10 @@ const PATIENCE_MS = 5 * DAY_MS;
 const FIRST_PATIENCE_MS = 0.1 * DAY_MS;
 const PATIENCE_GROWTH = 0.3;
 /** One overload that no margin would have met must not make it wasteful for weeks. */
-const MOST_LOG_CORRECTION = 2.5;
+const MOST_LOG_CORRECTION = 3.2;
+const LEAST_LOG_CORRECTION = -2.5;
+/** The risk is a limit and overloads come in lumps, so it aims at this share of it. */
+const AIM = 0.85;
 const MEMORY_MS = 7 * DAY_MS;
 
 /**
@@ -30,10 +33,10 @@ export class RiskPrice {
     record.meanDemand += weight * (demand - record.meanDemand);
     record.meanSpread += weight * (spread - record.meanSpread);
     if (record.meanDemand === 0) return;
-    const overspent = (overloaded - risk * demand) / (risk * record.meanDemand);
+    const overspent = (overloaded - AIM * risk * demand) / (risk * record.meanDemand);
     const patienceMs = Math.min(PATIENCE_MS, FIRST_PATIENCE_MS + PATIENCE_GROWTH * record.elapsedMs);
     const corrected = record.logCorrection + (overspent * elapsedMs) / patienceMs;
-    record.logCorrection = Math.max(-MOST_LOG_CORRECTION, Math.min(MOST_LOG_CORRECTION, corrected));
+    record.logCorrection = Math.max(LEAST_LOG_CORRECTION, Math.min(MOST_LOG_CORRECTION, corrected));
   }
 
   get meanSpread(): number {
