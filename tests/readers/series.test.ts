@@ -185,3 +185,10 @@ test('a run that outlasts its series says so', async () => {
   const { assumptions } = await summaryOf(scenario, { 'a.csv': SERIES.table });
   expect(assumptions).toContain('service: it ends with its demand, after 3m.');
 });
+
+test("a service's summary has the date of time 0, if its series has dates", async () => {
+  const services = ['a', 'b'].map((name) => ({ name, demand: { series: `${name}.csv` } }));
+  const files = { 'a.csv': 't,v\n2025-01-02,1\n2025-01-03,1\n', 'b.csv': 'time_h,v\n5,1\n6,1\n' };
+  const summary = await summaryOf({ services }, files);
+  expect(summary.services.map(({ start }) => start)).toEqual(['2025-01-02T00:00:00.000Z', null]);
+});

@@ -11,11 +11,14 @@ export function summariseService(report: ServiceReport, { scenario, targets }: R
   const { replica, slo } = scenario.services[report.target];
   const { pricePerHour } = replica;
   const { latency, elasticity } = report;
+  const dateAt = (timeMs: number) => (originMs >= FIRST_DATE_MS ? new Date(originMs + timeMs).toISOString() : null);
   const replicaHours = report.replicaMs / HOUR_MS;
   return {
     name,
     policy: scaler.policy,
     unit,
+    /** The date of time 0, where the demand has dates. */
+    start: dateAt(0),
     replicaHours,
     meanReplicas: share(report.replicaMs, report.measuredMs),
     peakReplicas: report.peakReplicas,
@@ -26,7 +29,7 @@ export function summariseService(report: ServiceReport, { scenario, targets }: R
     worstOverloads: report.overloads.map(({ fromMs, toMs, requests, leastCovered }) => ({
       startSeconds: fromMs / SECOND_MS,
       /** Null for a series whose times are not dates. */
-      start: originMs >= FIRST_DATE_MS ? new Date(originMs + fromMs).toISOString() : null,
+      start: dateAt(fromMs),
       seconds: (toMs - fromMs) / SECOND_MS,
       requests,
       leastCovered,
