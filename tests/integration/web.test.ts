@@ -143,6 +143,18 @@ test('an ambiguous file is settled by the option that its message names', async 
   expect(await main.innerText()).toContain('2025-02-01');
 });
 
+test('a table of jobs with its own headings is read once its columns are chosen', async () => {
+  const { main, press, follow, drop, chart } = await visit();
+  await drop(fileOf('farm.csv', 'Name,Queued,Elapsed,CPUs\na,2026-05-04 09:00,60,1\nb,2026-05-04 09:01,90,4\n'));
+  const columns = { 'Submitted at': 'Queued', 'Run time': 'Elapsed', Cores: 'CPUs' };
+  for (const [label, heading] of Object.entries(columns)) await main.getByLabel(label).selectOption(heading);
+  await press('Continue');
+  expect(await main.getByLabel('Scenario as YAML').inputValue()).toMatch(/runtime: Elapsed\s+cores: CPUs/);
+  await press('Run');
+  await follow('Scheduling');
+  await chart('Tasks on each node');
+});
+
 test('the form and the YAML stay in step, and two runs show what differs', async () => {
   const text =
     '# Mine\nservices:\n  - demand: { series: traffic.csv }\n    replica: { capacity: 10, startup: 1m }\n    scaler: { policy: threshold, up: 0.8 }\n';

@@ -67,6 +67,8 @@ export interface Inspection {
   policy?: string;
   page?: Page;
   error?: ErrorData;
+  /** For a table that is not in a known format of jobs, the headings that can be mapped to one. */
+  headings?: string[];
   /** The start of a text file, or all of it. */
   head?: { text: string; isWhole: boolean };
 }

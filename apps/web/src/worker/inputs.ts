@@ -8,6 +8,7 @@ import { inspectFile } from '@cloudtick/engine/inspect';
 import { type ErrorData, errorToData, InputError } from '@cloudtick/kernel';
 import { asInputError, LIMITS, ScenarioSource, scenarioSchema, seriesOptions, traceOptions } from '@cloudtick/scenario';
 import { fileKind } from '@cloudtick/workload';
+import { openTable } from '@cloudtick/workload/tables';
 import * as z from 'zod';
 import type { Example, Inspection, Setup } from '../answers.ts';
 import type { DataFile, Draft } from '../requests.ts';
@@ -87,9 +88,12 @@ export async function inspect(data: DataFile, { workspace }: TaskContext): Promi
   try {
     const { reading } = await confined(data, workspace);
     found.kind = await fileKind(file, reading);
+    if (reading.columns || found.kind === 'series') found.headings = await headingsOf(file);
     const { summary, page } = await inspectFile(file, reading);
     // Where there is a chart, the facts are its stand-in for a terminal.
-    const sections = page.sections.map((section) => (section.charts ? { ...section, facts: [] } : section));
+    const sections = page.sections.map((section) =>
+      section.charts ? { ...section, title: 'Over time', facts: [] } : section,
+    );
     return { ...found, format: summary.format, page: thinned({ ...page, sections }) };
   } catch (cause) {
     return { ...found, error: errorToData(cause) };
@@ -104,6 +108,12 @@ export async function confined(data: DataFile, workspace: Workspace) {
   // The engine would open a scenario given in place of data, and with it any file that the scenario names.
   if ((await fileKind(file, reading)) !== 'scenario') return { file, reading };
   throw new InputError(data.path, 'is a scenario or unknown JSON, not a file of jobs or a series');
+}
+
+/** A column without a heading goes by its number. */
+async function headingsOf(file: string): Promise<string[] | undefined> {
+  const table = await openTable(file).catch(() => undefined);
+  return table?.layout.headings.map((heading, column) => heading || String(column + 1));
 }
 
 function manifestPolicy(text: string): string | undefined {

@@ -34,7 +34,13 @@ const FIGURES: [label: string, of: (run: Summary) => number | null, format: (val
 
 export async function sideBySide({ folders }: { folders: string[] }, { workspace }: TaskContext): Promise<View> {
   const runs = await Promise.all(folders.map((folder) => readRun(folder, workspace)));
-  const names = runs.map(({ summary }, at) => `${String.fromCharCode(65 + at)}: ${summary.name}`);
+  const changed = differences(runs.map(({ scenario }) => scenario));
+  // Runs of one name are told apart by the first thing that differs between them.
+  const isOneName = runs.every(({ summary }) => summary.name === runs[0].summary.name);
+  const names = runs.map(({ summary }, at) => {
+    const mark = isOneName && changed.length > 0 ? workspace.shorten(changed[0][at + 1]) : summary.name;
+    return `${String.fromCharCode(65 + at)}: ${mark}`;
+  });
   const figures = FIGURES.flatMap(([label, of, format]) => {
     const values = runs.map(({ summary }) => of(summary));
     const change = (value: number | null) => {
@@ -45,12 +51,11 @@ export async function sideBySide({ folders }: { folders: string[] }, { workspace
       ? []
       : [[label, ...values.map((value) => format(value) + change(value))]];
   });
-  const changed = differences(runs.map(({ scenario }) => scenario));
   const rows = changed.slice(0, MOST_DIFFERENCES).map((row) => row.map((cell) => workspace.shorten(cell)));
   const notes = changed.length > rows.length ? [`${changed.length - rows.length} more keys differ.`] : [];
   return thinned({
     title: 'Side by side',
-    subtitle: `${runs.length} runs. Changes are from run A.`,
+    subtitle: `${runs.length} runs${isOneName ? ` of ${runs[0].summary.name}` : ''}. Changes are from run A.`,
     sections: [
       { title: 'Results', table: { head: ['Figure', ...names], rows: figures }, charts: chartsOf(runs, names) },
       rows.length > 0

@@ -2,11 +2,12 @@ import { SECOND_MS } from '@cloudtick/kernel';
 import type { CustomSeriesRenderItem, EChartsOption } from 'echarts';
 import { formatNumber } from '../format.ts';
 import type { BarChart, BoxChart, HeatMap, Histogram } from './chart.ts';
-import { categoryAxis, colourOf, THEMES, type Theme, tickLabel, valueAxis } from './theme.ts';
+import { categoryAxis, colourOf, NARROW_PX, THEMES, type Theme, tickLabel, valueAxis } from './theme.ts';
 import { timeUnitFor } from './time-option.ts';
 
 /** How much of a category's width its bars take together. */
 const BARS_SHARE = 0.66;
+const EDGE_LABEL_PX = 36;
 
 /** Names are read across, so bars with words for names lie on their side. */
 export function liesFlat({ categories }: BarChart): boolean {
@@ -18,7 +19,17 @@ export function namesItsParts({ stacked = false, series }: BarChart): boolean {
   return stacked && series.length > THEMES.light.palette.length;
 }
 
-export function barOption(chart: BarChart, theme: Theme): EChartsOption {
+/** The same stacks the other way round: a bar for each part, made up of the categories. */
+export function transposed(chart: BarChart): BarChart {
+  const { categories, series } = chart;
+  return {
+    ...chart,
+    categories: series.map(({ name }) => name),
+    series: categories.map((name, at) => ({ name, values: series.map(({ values }) => values[at]) })),
+  };
+}
+
+export function barOption(chart: BarChart, theme: Theme, widthPx: number): EChartsOption {
   const { categories, series, stacked, unit, xUnit } = inReadableUnit(chart);
   const isFlat = liesFlat(chart);
   const isCrowded = namesItsParts(chart);
@@ -53,7 +64,6 @@ export function barOption(chart: BarChart, theme: Theme): EChartsOption {
     stack: stacked ? 'all' : undefined,
     barGap: 0,
     barCategoryGap: `${100 * (1 - BARS_SHARE)}%`,
-
     itemStyle: {
       borderRadius: stacked ? 0 : isFlat ? [0, 3, 3, 0] : [3, 3, 0, 0],
       borderColor: theme.paper,
@@ -64,8 +74,10 @@ export function barOption(chart: BarChart, theme: Theme): EChartsOption {
   const whiskers = series.flatMap(({ intervals }, index) =>
     intervals ? whiskerSeries(intervals, stacked ? 0 : (index + 0.5) / series.length - 0.5, isFlat, theme) : [],
   );
-  const names = { ...categoryAxis(theme, categories, xUnit), inverse: isFlat };
-  const values = valueAxis(theme, unit);
+  const axis = categoryAxis(theme, categories, xUnit);
+  const wrapped = { ...axis.axisLabel, width: Math.min(260, 0.44 * widthPx), overflow: 'break' };
+  const names = { ...axis, inverse: isFlat, axisLabel: isFlat ? wrapped : axis.axisLabel };
+  const values = { ...valueAxis(theme, unit), splitNumber: isFlat && widthPx < NARROW_PX ? 2 : 4 };
   return {
     series: [...bars, ...whiskers],
     legend: isCrowded ? { show: false } : undefined,
@@ -117,7 +129,11 @@ function whiskerSeries(intervals: ([number, number] | null)[], offset: number, i
   };
 }
 
-export function histogramOption({ edges, series, unit, xUnit }: Histogram, theme: Theme): EChartsOption {
+export function histogramOption(
+  { edges, series, unit, xUnit }: Histogram,
+  theme: Theme,
+  widthPx: number,
+): EChartsOption {
   const names = edges.map((edge) => (typeof edge === 'number' ? tickLabel(edge) : edge));
   const bins = names.slice(1).map((to, at) => `${names[at]} to ${to}`);
   const axis = valueAxis(theme, xUnit);
@@ -127,7 +143,7 @@ export function histogramOption({ edges, series, unit, xUnit }: Histogram, theme
     position: 'bottom' as const,
     min: 0,
     max: bins.length,
-    interval: Math.ceil(bins.length / 16),
+    interval: Math.ceil((bins.length * EDGE_LABEL_PX) / (widthPx - 80)),
     splitLine: { show: false },
     axisLabel: { ...axis.axisLabel, formatter: (at: number) => names[at] },
   };

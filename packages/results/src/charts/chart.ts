@@ -1,4 +1,4 @@
-/** What a chart shows, as plain data. `chartOption` decides how it looks. */
+/** What a chart shows, as plain data. `chartLayout` decides how it looks. */
 export type Chart = TimeChart | BarChart | PointChart | Histogram | BoxChart | HeatMap | GanttChart | GraphChart;
 
 /** What a line means, which gives it the same colour in every chart. Others are coloured in turn. */
@@ -117,7 +117,7 @@ export interface GanttChart extends Titled {
   bars: GanttBar[];
 }
 
-/** A directed graph with no cycles, laid out from left to right. It reads well up to about 150 nodes. */
+/** A directed graph, laid out from left to right. It reads well up to about 150 nodes. */
 export interface GraphChart extends Titled {
   kind: 'graph';
   nodes: { name: string; group?: string }[];

@@ -9,11 +9,11 @@ import {
   TooltipComponent,
   VisualMapContinuousComponent,
 } from 'echarts/components';
-import { type ECharts, init, use } from 'echarts/core';
+import { type ECharts, init, type SetOptionOpts, use } from 'echarts/core';
 import { LabelLayout } from 'echarts/features';
 import { CanvasRenderer } from 'echarts/renderers';
 import type { Chart } from './chart.ts';
-import { chartOption, chartSize } from './option.ts';
+import { chartLayout } from './option.ts';
 import type { Scheme } from './theme.ts';
 
 use([
@@ -28,22 +28,50 @@ export interface Zoom {
   end: number;
 }
 
-/** Draws a chart in a browser. It follows its element's width until it is disposed of. */
-export function drawChart(element: HTMLElement, chart: Chart, scheme: Scheme): ECharts {
-  element.style.height = `${chartSize(chart).heightPx}px`;
+/** A chart in a browser. It follows its element's width until it is disposed of. */
+export interface Drawing {
+  drawn: ECharts;
+  /** Puts another chart in its place, zoomed out. */
+  show(chart: Chart, scheme: Scheme): void;
+}
+
+export function drawChart(element: HTMLElement, firstChart: Chart, firstScheme: Scheme): Drawing {
+  let [chart, scheme] = [firstChart, firstScheme];
+  const layOut = () => {
+    const { option, heightPx } = chartLayout(chart, scheme, element.clientWidth);
+    element.style.height = `${heightPx}px`;
+    return option;
+  };
+  const first = layOut();
   const drawn = init(element);
-  drawn.setOption(chartOption(chart, scheme));
-  const observer = new ResizeObserver(() => {
-    if (drawn.isDisposed()) observer.disconnect();
-    else if (drawn.getWidth() !== element.clientWidth || drawn.getHeight() !== element.clientHeight) drawn.resize();
-  });
+  drawn.setOption(first);
+  const redraw = (settings: SetOptionOpts) => {
+    // The option is drawn by the resizing, if there is any.
+    const option = layOut();
+    const isResized = drawn.getWidth() !== element.clientWidth || drawn.getHeight() !== element.clientHeight;
+    drawn.setOption(option, { ...settings, lazyUpdate: isResized });
+    if (isResized) drawn.resize();
+  };
+  const observer = new ResizeObserver(() =>
+    // A new width can change the height, which an observer may not do while it is being called.
+    requestAnimationFrame(() => {
+      if (drawn.isDisposed()) observer.disconnect();
+      else if (drawn.getWidth() !== element.clientWidth) redraw({ replaceMerge: ['series'] });
+    }),
+  );
   observer.observe(element);
   // ECharts swallows every turn of the wheel, which would trap a reader who scrolls past. Ctrl or a pinch zooms.
   element.addEventListener('wheel', (event) => event.ctrlKey || event.stopPropagation(), {
     capture: true,
     passive: true,
   });
-  return drawn;
+  return {
+    drawn,
+    show(nextChart, nextScheme) {
+      [chart, scheme] = [nextChart, nextScheme];
+      redraw({ notMerge: true });
+    },
+  };
 }
 
 /** Calls back when the reader zooms or pans. */

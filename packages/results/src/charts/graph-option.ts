@@ -1,13 +1,14 @@
 import type { EChartsOption } from 'echarts';
 import type { GraphChart } from './chart.ts';
-import type { Theme } from './theme.ts';
+import { NARROW_PX, type Theme } from './theme.ts';
 
 const MOST_LABELLED = 60;
 
-export function graphOption(chart: GraphChart, theme: Theme): EChartsOption {
+export function graphOption(chart: GraphChart, theme: Theme, widthPx: number): EChartsOption {
   const { nodes, edges, unit } = chart;
   const groups = [...new Set(nodes.map(({ group = unit }) => group))];
   const places = layOut(chart);
+  const isLabelled = nodes.length <= (widthPx < NARROW_PX ? MOST_LABELLED / 3 : MOST_LABELLED);
   // On axes, the graph fills its box whatever the box's shape, and its nodes stay round.
   const axis = { type: 'value', show: false, min: 0, max: 1 };
   return {
@@ -30,11 +31,11 @@ export function graphOption(chart: GraphChart, theme: Theme): EChartsOption {
           value: places[at],
         })),
         links: edges.map(([source, target]) => ({ source, target })),
-        symbolSize: nodes.length > MOST_LABELLED ? 9 : 14,
+        symbolSize: isLabelled ? 14 : 9,
         edgeSymbol: ['none', 'arrow'],
         edgeSymbolSize: 6,
         label: {
-          show: nodes.length <= MOST_LABELLED,
+          show: isLabelled,
           position: 'right',
           textBorderColor: theme.paper,
           textBorderWidth: 3,
@@ -56,7 +57,10 @@ export function layOut({ nodes, edges }: Pick<GraphChart, 'nodes' | 'edges'>): [
   for (const [parent, child] of edges) parents[child].push(parent);
   const depths: number[] = [];
   const depthOf = (node: number): number => {
-    depths[node] ??= 1 + Math.max(-1, ...parents[node].map(depthOf));
+    if (depths[node] !== undefined) return depths[node];
+    // A file that is being validated may have a cycle, and then the search comes back here.
+    depths[node] = -1;
+    depths[node] = 1 + Math.max(-1, ...parents[node].map(depthOf));
     return depths[node];
   };
   const columns: number[][] = [];
@@ -67,7 +71,7 @@ export function layOut({ nodes, edges }: Pick<GraphChart, 'nodes' | 'edges'>): [
   }
   const places: [number, number][] = [];
   const pull = (node: number) =>
-    parents[node].reduce((sum, parent) => sum + places[parent][1] / parents[node].length, 0);
+    parents[node].reduce((sum, parent) => sum + (places[parent]?.[1] ?? 0) / parents[node].length, 0);
   for (const [depth, column] of columns.entries()) {
     for (const [rank, node] of column.sort((a, b) => pull(a) - pull(b)).entries()) {
       places[node] = [(depth + 0.5) / columns.length, (rank + 0.5) / column.length];

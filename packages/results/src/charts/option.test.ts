@@ -1,7 +1,7 @@
 import { init } from 'echarts';
 import { expect, test } from 'vitest';
 import { layOut } from './graph-option.ts';
-import { chartOption } from './option.ts';
+import { chartLayout } from './option.ts';
 
 const NAME = '<b>a&b</b>';
 const CHARTS = {
@@ -30,7 +30,7 @@ const CHARTS = {
 
 test.each(Object.keys(CHARTS))('a chart of kind %s is drawn, with names as text', (kind) => {
   const drawn = init(null, null, { renderer: 'svg', ssr: true, width: 600, height: 300 });
-  drawn.setOption(chartOption({ kind, title: 'title', unit: 'widgets', ...CHARTS[kind] }, 'dark'));
+  drawn.setOption(chartLayout({ kind, title: 'title', unit: 'widgets', ...CHARTS[kind] }, 'dark', 600).option);
   const svg = drawn.renderToSVGString();
   drawn.dispose();
   expect(svg).toContain('&lt;b&gt;a&amp;b&lt;/b&gt;');
@@ -48,4 +48,27 @@ test('every edge of a graph points to the right', () => {
   const places = layOut({ nodes: [{}, {}, {}, {}], edges });
   for (const [parent, child] of edges) expect(places[parent][0]).toBeLessThan(places[child][0]);
   expect(new Set(places.map(String)).size).toBe(4);
+});
+
+test('a graph with a cycle is laid out all the same', () => {
+  const edges = [0, 1, 2].map((node) => [node, (node + 1) % 3]);
+  expect(new Set(layOut({ nodes: [{}, {}, {}], edges }).map(String)).size).toBe(3);
+});
+
+const NAMES = Array.from({ length: 9 }, (_, at) => `data_preparation_${at}`);
+const NARROW = {
+  time: { endMs: 1000, lines: NAMES.slice(0, 4).map((name) => ({ name, stepMs: 1000, values: [1] })) },
+  bars: { stacked: true, categories: ['machine_learning'], series: NAMES.map((name) => ({ name, values: [1] })) },
+};
+
+test.each(Object.keys(NARROW))('a narrow chart of kind %s shows each name whole, above or beside its plot', (kind) => {
+  const chart = { kind, title: 'title', unit: 'tasks', ...NARROW[kind] };
+  const { option, heightPx } = chartLayout(chart, 'light', 340);
+  const drawn = init(null, null, { renderer: 'svg', ssr: true, width: 340, height: heightPx });
+  drawn.setOption(option);
+  const svg = drawn.renderToSVGString();
+  drawn.dispose();
+  for (const { name } of chart.lines ?? chart.series) expect(svg).toContain(`>${name}<`);
+  expect(option.legend.type).toBe('plain');
+  expect(heightPx).toBeGreaterThan(chartLayout(chart, 'light', 1000).heightPx);
 });

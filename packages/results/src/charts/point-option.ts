@@ -1,13 +1,17 @@
 import type { EChartsOption } from 'echarts';
 import { formatNumber } from '../format.ts';
 import type { PointChart } from './chart.ts';
-import { colourOf, limitSeries, type Theme, valueAxis } from './theme.ts';
+import { colourOf, limitSeries, NARROW_PX, type Theme, valueAxis } from './theme.ts';
+
+const MOST_LABELLED = 8;
 
 /** Series differ in shape as well as in colour. */
 const SYMBOLS = ['circle', 'diamond', 'rect', 'triangle'];
 
-export function pointOption(chart: PointChart, theme: Theme): EChartsOption {
+export function pointOption(chart: PointChart, theme: Theme, widthPx: number): EChartsOption {
   const { unit, xUnit, diagonal, limits = [], xLimits = [] } = chart;
+  const xs = chart.series.flatMap(({ points }) => points.map(({ x }) => x));
+  const middle = (xs.reduce((a, b) => Math.min(a, b), Infinity) + xs.reduce((a, b) => Math.max(a, b), -Infinity)) / 2;
   const series: object[] = chart.series.map(({ name, joined, points }, index) => {
     const isCrowd = points.length > 40 && !joined;
     return {
@@ -19,9 +23,21 @@ export function pointOption(chart: PointChart, theme: Theme): EChartsOption {
       itemStyle: { opacity: isCrowd ? 0.45 : 1 },
       z: isCrowd ? 2 : joined ? 3 : 4,
       progressive: 0,
-      label: { show: points.length === 1, position: 'right', color: theme.faint, fontSize: 11, formatter: () => name },
+      label: {
+        show: points.length === 1 || xs.length <= MOST_LABELLED,
+        color: theme.faint,
+        fontSize: 11,
+        width: widthPx / 2 - 24,
+        overflow: 'truncate',
+        formatter: ({ name: own }: { name: string }) => (points.length === 1 ? name : own),
+      },
       labelLayout: { hideOverlap: true },
-      data: points.map(({ x, y, label }) => ({ name: label, value: [x, y] })),
+      // Each label lies on the side that has more room.
+      data: points.map(({ x, y, label }) => ({
+        name: label,
+        value: [x, y],
+        label: { position: x > middle ? 'left' : 'right' },
+      })),
     };
   });
   if (diagonal) {
@@ -35,7 +51,12 @@ export function pointOption(chart: PointChart, theme: Theme): EChartsOption {
   return {
     series: [...series, ...limitSeries(theme, limits, 'yAxis'), ...limitSeries(theme, xLimits, 'xAxis')],
     tooltip: { formatter },
-    xAxis: { ...valueAxis(theme, xUnit), scale: true, boundaryGap: diagonal ? undefined : [0, '15%'] },
+    xAxis: {
+      ...valueAxis(theme, xUnit),
+      splitNumber: widthPx < NARROW_PX ? 3 : 4,
+      scale: true,
+      boundaryGap: diagonal ? undefined : [0, '15%'],
+    },
     yAxis: { ...valueAxis(theme, unit), scale: true, boundaryGap: diagonal ? undefined : [0, '8%'] },
   } as unknown as EChartsOption;
 }

@@ -21,6 +21,11 @@ export const THEMES = {
   },
 };
 
+export const FONT_FAMILY = 'Inter, system-ui, sans-serif';
+
+/** A chart narrower than this has room for fewer ticks, and for no names inside bars. */
+export const NARROW_PX = 560;
+
 export type Scheme = keyof typeof THEMES;
 export type Theme = (typeof THEMES)[Scheme];
 

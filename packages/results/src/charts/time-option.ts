@@ -2,7 +2,7 @@ import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '@cloudtick/kernel';
 import type { CustomSeriesRenderItem, EChartsOption, LineSeriesOption, SeriesOption } from 'echarts';
 import { formatNumber } from '../format.ts';
 import type { ChartEvent, GanttBar, GanttChart, Line, TimeChart } from './chart.ts';
-import { categoryAxis, colourOf, limitSeries, type Theme, valueAxis } from './theme.ts';
+import { categoryAxis, colourOf, limitSeries, NARROW_PX, type Theme, valueAxis } from './theme.ts';
 
 const TIME_UNITS = [
   ['days', DAY_MS],
@@ -18,8 +18,9 @@ const EVENT_LOOKS = {
   level: { name: 'Held', symbol: 'circle', colour: 6 },
 };
 
-/** A time from the start of a run, as in "2d 03:15:00". */
-export function formatClock(ms: number): string {
+/** A time from the start of a run, as in "2d 03:15:00"; or, given the date of that start, as a date. */
+export function formatClock(ms: number, originMs?: number): string {
+  if (originMs !== undefined) return `${new Date(originMs + ms).toISOString().slice(0, 19).replace('T', ' ')} UTC`;
   const clock = new Date(ms % DAY_MS).toISOString().slice(11, 19);
   return ms >= DAY_MS ? `${Math.floor(ms / DAY_MS)}d ${clock}` : clock;
 }
@@ -30,26 +31,28 @@ export function timeUnitFor(spanMs: number) {
 }
 
 /** The time axis, and the way between times and positions on it. */
-function timeScale({ startMs = 0, endMs, originMs }: Pick<TimeChart, 'startMs' | 'endMs' | 'originMs'>, theme: Theme) {
+function timeScale(
+  { startMs = 0, endMs, originMs }: Pick<TimeChart, 'startMs' | 'endMs' | 'originMs'>,
+  theme: Theme,
+  widthPx: number,
+) {
   const [unit, unitMs] = timeUnitFor(endMs - startMs);
   const isDated = originMs !== undefined;
   const x = (ms: number) => (isDated ? originMs + ms : ms / unitMs);
   const base = valueAxis(theme, `time (${isDated ? 'UTC' : unit})`);
   const axisLabel = isDated
     ? { formatter: { year: '{d} {MMM} {yyyy}', month: '{d} {MMM}', day: '{d} {MMM}' } }
-    : { formatter: (value: number) => String(Number(value.toFixed(4))) };
+    : { formatter: (value: number) => String(Number(value.toFixed(6))) };
   const xAxis = {
     ...base,
     type: isDated ? 'time' : 'value',
     min: x(startMs),
     max: x(endMs),
-    splitNumber: 6,
+    splitNumber: widthPx < NARROW_PX ? 4 : 6,
     axisLine: { ...base.axisLine, show: true },
     splitLine: { show: false },
     axisLabel: { ...base.axisLabel, ...axisLabel, showMaxLabel: false },
   };
-  const label = (at: number) =>
-    isDated ? `${new Date(at).toISOString().slice(0, 19).replace('T', ' ')} UTC` : formatClock(at * unitMs);
   const dataZoom = [
     {
       type: 'inside',
@@ -59,12 +62,12 @@ function timeScale({ startMs = 0, endMs, originMs }: Pick<TimeChart, 'startMs' |
       preventDefaultMouseMove: false,
     },
   ];
-  return { x, label, frame: { xAxis, dataZoom, grid: GRID, useUTC: true } };
+  return { x, frame: { xAxis, dataZoom, grid: GRID, useUTC: true } };
 }
 
-export function timeOption(chart: TimeChart, theme: Theme): EChartsOption {
+export function timeOption(chart: TimeChart, theme: Theme, widthPx: number): EChartsOption {
   const { lines, marks, limits = [], events = [], startMs = 0, endMs } = chart;
-  const { x, label, frame } = timeScale(chart, theme);
+  const { x, frame } = timeScale(chart, theme, widthPx);
   // Rivals keep the colours that they have in other charts, and the demand that they all face turns grey.
   const rivals = lines.filter(({ role }) => !role);
   const colours = lines.map((line) =>
@@ -83,11 +86,13 @@ export function timeOption(chart: TimeChart, theme: Theme): EChartsOption {
   series.push(...eventSeries(events, theme, x), ...limitSeries(theme, limits, 'yAxis'));
   const readings = (at: number) => {
     const ms = startMs + ((at - x(startMs)) / (x(endMs) - x(startMs))) * (endMs - startMs);
-    return lines.flatMap(({ name, stepMs, values, from }) => {
-      const bucket = Math.min(values.length - 1, Math.floor((ms - startMs) / stepMs + 1e-6));
-      if (values[bucket] === null) return [];
+    const found = lines.flatMap(({ name, stepMs, values, from }) => {
+      // A line may end before the chart does.
+      const bucket = Math.min(Math.ceil((endMs - startMs) / stepMs) - 1, Math.floor((ms - startMs) / stepMs + 1e-6));
+      if ((values[bucket] ?? null) === null) return [];
       return `${name}: ${from ? `${formatNumber(from[bucket])} to ` : ''}${formatNumber(values[bucket])}`;
     });
+    return [formatClock(Math.round(ms), chart.originMs), ...found].join('\n');
   };
   return {
     ...frame,
@@ -95,7 +100,7 @@ export function timeOption(chart: TimeChart, theme: Theme): EChartsOption {
     tooltip: {
       trigger: 'axis',
       axisPointer: { lineStyle: { color: theme.faint } },
-      formatter: ([{ axisValue }]: { axisValue: number }[]) => [label(axisValue), ...readings(axisValue)].join('\n'),
+      formatter: ([{ axisValue }]: { axisValue: number }[]) => readings(axisValue),
     },
     yAxis: { ...valueAxis(theme, chart.unit), nameGap: 48, splitNumber: 3 },
   } as unknown as EChartsOption;
@@ -147,8 +152,8 @@ function eventSeries(events: ChartEvent[], theme: Theme, x: (ms: number) => numb
   });
 }
 
-export function ganttOption(chart: GanttChart, theme: Theme): EChartsOption {
-  const { x, frame } = timeScale(chart, theme);
+export function ganttOption(chart: GanttChart, theme: Theme, widthPx: number): EChartsOption {
+  const { x, frame } = timeScale(chart, theme, widthPx);
   const { laneOf, lanesIn } = packLanes(chart.bars);
   const series = chart.groups.flatMap((name, group) => {
     const bars = chart.bars.filter((bar) => bar.group === group);
@@ -182,7 +187,7 @@ export function ganttOption(chart: GanttChart, theme: Theme): EChartsOption {
       ...yAxis,
       inverse: true,
       splitLine: { show: chart.rows.length <= 12, lineStyle: { color: theme.rule } },
-      axisLabel: { ...yAxis.axisLabel, width: GRID.left - 8, fontSize: 11 },
+      axisLabel: { ...yAxis.axisLabel, width: GRID.left - 4, margin: 4, fontSize: 11 },
     },
   } as unknown as EChartsOption;
 }

@@ -106,7 +106,7 @@ export function forecastCharts(result: RunResult, { name, unit }: { name: string
   return subject.track('forecast') ? [chart] : [];
 }
 
-/** A target's decisions between two times. Where there are too many, the largest step in each stretch stands for it. */
+/** A target's decisions between two times. Where there are too many, the largest steps up and down in each stretch stand for it. */
 export function scalingEvents({ decisions }: RunResult, target: string, fromMs: number, toMs: number): ChartEvent[] {
   const msOf = ({ timeSeconds }: LoggedDecision) => timeSeconds * SECOND_MS;
   const stepOf = ({ from, to }: LoggedDecision) => Math.abs(to - from);
@@ -114,11 +114,15 @@ export function scalingEvents({ decisions }: RunResult, target: string, fromMs: 
   const kept = new Map<number, LoggedDecision>();
   for (const [at, decision] of inView.entries()) {
     const stretch =
-      inView.length > MOST_EVENTS ? Math.floor((MOST_EVENTS * (msOf(decision) - fromMs)) / (toMs - fromMs)) : at;
+      inView.length > MOST_EVENTS
+        ? 2 * Math.floor(((MOST_EVENTS / 2) * (msOf(decision) - fromMs)) / (toMs - fromMs)) +
+          Number(decision.to > decision.from)
+        : at;
     const rival = kept.get(stretch);
     if (!rival || stepOf(decision) > stepOf(rival)) kept.set(stretch, decision);
   }
-  return Array.from(kept.values(), (decision) => {
+  const inOrder = [...kept.values()].sort((a, b) => a.timeSeconds - b.timeSeconds);
+  return inOrder.map((decision) => {
     const { from, to, reason, inputs } = decision;
     const direction = to > from ? 'up' : to < from ? 'down' : 'level';
     const label = direction === 'level' ? `Held at ${to}` : `Scaled ${direction} from ${from} to ${to}`;

@@ -1,8 +1,8 @@
 import {
   type Chart,
   type ChartEvent,
-  chartOption,
   chartSize,
+  type Drawing,
   drawChart,
   formatClock,
   onZoom,
@@ -21,7 +21,7 @@ export const WHOLE: Zoom = { start: 0, end: 100 };
 /** A chart with its tools. Charts over time that share `zoom` move together. */
 export function Figure({ chart, zoom }: { chart: Chart; zoom: Signal<Zoom> }) {
   const element = useRef<HTMLDivElement>(null);
-  const drawn = useRef<ReturnType<typeof drawChart>>(undefined);
+  const drawing = useRef<Drawing>(undefined);
   const picked = useSignal<ChartEvent | undefined>(undefined);
   const isOverTime = 'endMs' in chart;
   const events = (chart.kind === 'time' && chart.events) || [];
@@ -40,33 +40,33 @@ export function Figure({ chart, zoom }: { chart: Chart; zoom: Signal<Zoom> }) {
     observer.observe(element.current as HTMLElement);
     return () => {
       observer.disconnect();
-      drawn.current?.dispose();
+      drawing.current?.drawn.dispose();
     };
   }, []);
   useEffect(() => {
     if (!isNear.value) return;
-    if (drawn.current) drawn.current.setOption(chartOption(chart, colours), { notMerge: true });
+    if (drawing.current) drawing.current.show(chart, colours);
     else {
-      drawn.current = drawChart(element.current as HTMLElement, chart, colours);
-      onZoom(drawn.current, (next) => (zoom.value = next));
-      drawn.current.on('click', ({ data }) => {
+      drawing.current = drawChart(element.current as HTMLElement, chart, colours);
+      onZoom(drawing.current.drawn, (next) => (zoom.value = next));
+      drawing.current.drawn.on('click', ({ data }) => {
         picked.value = (data as { event?: ChartEvent } | undefined)?.event ?? picked.value;
       });
     }
-    if (isOverTime && zoom.value !== WHOLE) setZoom(drawn.current, zoom.value);
+    if (isOverTime && zoom.value !== WHOLE) setZoom(drawing.current.drawn, zoom.value);
   }, [chart, colours, isNear.value]);
   useSignalEffect(() => {
     const range = zoom.value;
-    if (isOverTime && drawn.current) setZoom(drawn.current, range);
+    if (isOverTime && drawing.current) setZoom(drawing.current.drawn, range);
   });
   const pickedAt = events.findIndex(({ ms }) => ms === picked.value?.ms);
   useEffect(() => {
-    drawn.current?.dispatchAction({ type: 'downplay' });
-    if (pickedAt >= 0) drawn.current?.dispatchAction({ type: 'highlight', name: String(events[pickedAt].ms) });
+    drawing.current?.drawn.dispatchAction({ type: 'downplay' });
+    if (pickedAt >= 0) drawing.current?.drawn.dispatchAction({ type: 'highlight', name: String(events[pickedAt].ms) });
   }, [pickedAt, chart, colours]);
 
   const savePicture = () => {
-    const canvas = drawn.current?.renderToCanvas({ pixelRatio: 2, backgroundColor: THEMES[colours].paper });
+    const canvas = drawing.current?.drawn.renderToCanvas({ pixelRatio: 2, backgroundColor: THEMES[colours].paper });
     canvas?.toBlob((picture) => picture && save(`${chart.title}.png`, picture));
   };
   return (
@@ -83,9 +83,15 @@ export function Figure({ chart, zoom }: { chart: Chart; zoom: Signal<Zoom> }) {
           />
         </span>
       </figcaption>
-      <div class="chart" ref={element} style={{ height: `${heightPx}px` }} />
+      <div class="chart" ref={element} style={{ minHeight: `${heightPx}px` }} />
       {events.length > 0 && (
-        <Why event={picked.value} events={events} at={pickedAt} onPick={(event) => (picked.value = event)} />
+        <Why
+          originMs={chart.kind === 'time' ? chart.originMs : undefined}
+          event={picked.value}
+          events={events}
+          at={pickedAt}
+          onPick={(event) => (picked.value = event)}
+        />
       )}
     </figure>
   );
@@ -114,6 +120,7 @@ function ZoomButtons({ zoom }: { zoom: Signal<Zoom> }) {
 }
 
 interface WhyProps {
+  originMs?: number;
   event?: ChartEvent;
   events: ChartEvent[];
   /** Where the event stands among those in view, or -1. */
@@ -121,14 +128,14 @@ interface WhyProps {
   onPick(event: ChartEvent): void;
 }
 
-function Why({ event, events, at, onPick }: WhyProps) {
+function Why({ originMs, event, events, at, onPick }: WhyProps) {
   return (
     <div class={event ? 'why' : 'why empty'}>
       <div aria-live="polite">
         {event ? (
           <>
             <p>
-              <strong>{event.label}</strong> <span class="faint">at {formatClock(event.ms)}</span>
+              <strong>{event.label}</strong> <span class="faint">at {formatClock(event.ms, originMs)}</span>
             </p>
             <p class="reason">{event.reason}</p>
             <ul class="chips">

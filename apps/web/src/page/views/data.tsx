@@ -12,6 +12,7 @@ import { Icon, IconButton } from '../parts/icon.tsx';
 import { Sections } from '../parts/sections.tsx';
 import { TextEditor } from '../parts/text-editor.tsx';
 import { complain, edit, manifest, start, upload } from '../state.ts';
+import { ColumnMap } from './column-map.tsx';
 import { ForecastForm } from './forecast-form.tsx';
 
 const KIND_NAMES: Record<string, string> = { series: 'Series', jobs: 'Job trace' };
@@ -24,7 +25,7 @@ export function DataFileView({ path, setup }: { path: string; setup: Setup }) {
   const reading = useSignal<Block>({});
   const file = { path, reading: reading.value };
   const asked = useAnswer<Inspection>('inspect', { body: file, delayMs: 300 });
-  const { kind, format, page, head, error = asked.error } = asked.answer ?? {};
+  const { kind, format, page, head, headings = [], error = asked.error } = asked.answer ?? {};
   const { series, jobs } = setup.schemas as Record<string, Shape>;
   const options =
     kind === 'series' ? series.properties : kind ? jobs.properties : { ...series.properties, ...jobs.properties };
@@ -52,6 +53,14 @@ export function DataFileView({ path, setup }: { path: string; setup: Setup }) {
             hint={error?.message}
             onChange={(next) => (reading.value = next)}
           />
+          {headings.length > 1 && (
+            <ColumnMap
+              headings={headings}
+              reading={reading.value}
+              isLikely={Boolean(error?.message.includes('--map'))}
+              onChange={(next) => (reading.value = next)}
+            />
+          )}
         </div>
       </div>
     </>
@@ -97,8 +106,10 @@ interface ReadingProps {
 function ReadingOptions({ options, reading, hint = '', onChange }: ReadingProps) {
   const showsAll = useSignal(false);
   const named = hint.replace(/-([a-z])/g, '$1').toLowerCase();
-  const isNamed = (key: string) => named.includes(`-${{ labels: 'label', columns: 'map' }[key] ?? key.toLowerCase()}`);
-  const shown = Object.keys(options).filter((key) => showsAll.value || key in reading || isNamed(key));
+  const isNamed = (key: string) => named.includes(`-${key === 'labels' ? 'label' : key.toLowerCase()}`);
+  const shown = Object.keys(options).filter(
+    (key) => showsAll.value || (key in reading && key !== 'columns') || isNamed(key),
+  );
   return (
     <section class="card">
       <h2>How to read it</h2>
@@ -191,8 +202,7 @@ function TraceActions({ file, canValidate }: { file: DataFile; canValidate: bool
         <p class="faint">Choose hosts and a scheduler next.</p>
         {canValidate && (
           <button type="button" onClick={() => start({ kind: 'validate', file })}>
-            {' '}
-            <Icon name="validate" /> Validate{' '}
+            <Icon name="validate" /> Validate
           </button>
         )}
         <button type="button" class="primary" onClick={() => edit(draft)}>

@@ -171,7 +171,7 @@ function Finished({ entry, detail }: { entry: Entry; detail?: ResultDetail }) {
 
 function Files({ id, files, command }: ResultDetail) {
   const sizeOf = (bytes: number) =>
-    bytes < 1e6 ? `${formatNumber(bytes / 1e3)} kB` : `${formatNumber(bytes / 1e6)} MB`;
+    bytes < 1e3 ? `${bytes} B` : bytes < 1e6 ? `${formatNumber(bytes / 1e3)} kB` : `${formatNumber(bytes / 1e6)} MB`;
   return (
     <>
       <section class="card">
