@@ -17,7 +17,7 @@ export interface ServiceFacts {
   replicaCapacity?: number | string;
   startup?: string;
   scaler?: string;
-  /** A HorizontalPodAutoscaler manifest. */
+  /** The manifest of a HorizontalPodAutoscaler or a KEDA ScaledObject. */
   hpa?: string;
 }
 
@@ -43,13 +43,17 @@ export async function openScenario(
   return FLAGS.reduce(
     (source, [fact, flag, key]) =>
       facts[fact] === undefined ? source : source.with(`services.0.${key}`, facts[fact], flag),
-    withScaler(base, facts),
+    await withScaler(base, facts),
   );
 }
 
 /** Another policy than the scenario's starts afresh, as the parameters that are there belong to the old one. */
-function withScaler(source: ScenarioSource, { scaler, hpa }: ServiceFacts): ScenarioSource {
-  if (hpa) return source.with('services.0.scaler', { policy: 'hpa', manifest: resolve(hpa) }, '--hpa');
+async function withScaler(source: ScenarioSource, { scaler, hpa }: ServiceFacts): Promise<ScenarioSource> {
+  if (hpa) {
+    const { policyOfManifest } = await import('./manifests/manifest.ts');
+    const manifest = resolve(hpa);
+    return source.with('services.0.scaler', { policy: await policyOfManifest(manifest), manifest }, '--hpa');
+  }
   const { services } = source.data as { services?: { scaler?: { policy?: string; manifest?: string } }[] };
   const { policy = scaler, manifest } = services?.[0]?.scaler ?? {};
   if (scaler === undefined || policy === scaler) return source;

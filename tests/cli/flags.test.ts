@@ -47,3 +47,13 @@ test('series that were recorded at different times are said to be', async () => 
   const files = { 'a.csv': 'time_h,v\n0,1\n1,1\n', 'b.csv': 'time_h,v\n5,1\n6,1\n' };
   expect((await summaryOf({ services }, files)).assumptions.join()).toContain('recorded 5 h apart');
 });
+
+test('--hpa with a ScaledObject scales as KEDA does', async () => {
+  const trigger = { type: 'prometheus', metadata: { threshold: '10' } };
+  const spec = { scaleTargetRef: { name: 'web' }, triggers: [trigger] };
+  const manifest = { apiVersion: 'keda.sh/v1alpha1', kind: 'ScaledObject', metadata: { name: 'web' }, spec };
+  const folder = scratch({ ...FILES, 'keda.json': manifest });
+  const facts = { unit: 'rps', startup: '1m', hpa: join(folder, 'keda.json') };
+  const { summary } = await simulate(await openScenario(join(folder, 'load.csv'), facts));
+  expect(summary.services[0].policy).toBe('keda');
+});

@@ -24,7 +24,7 @@ export function withScenario(command: Command): Command {
     .option('--replica-capacity <load>', 'what one replica serves')
     .option('--startup <duration>', 'how long a replica takes to start')
     .option('--scaler <policy>', 'the scaling policy')
-    .option('--hpa <manifest>', 'scale with this HorizontalPodAutoscaler')
+    .option('--hpa <manifest>', 'scale with this HorizontalPodAutoscaler or KEDA ScaledObject')
     .option('--plugin <file>', 'add your own scheduler, scaler or forecaster', repeatable);
 }
 
