@@ -19,11 +19,13 @@ export interface Schedule {
   instances: Instances;
   workload: Workload;
   endMs: number;
+  /** The date of time 0, if the run has dates. */
+  originMs?: number;
 }
 
 /** What ran on each node between two times. Many nodes share a row. */
 export function ganttChart(schedule: Schedule, fromMs: number, toMs: number): GanttChart {
-  const { instances, endMs, workload } = schedule;
+  const { instances, endMs, originMs, workload } = schedule;
   const { count, node, startMs, cpuMillis, status, task } = instances;
   const endOf = (at: number) => (Number.isNaN(instances.endMs[at]) ? endMs : instances.endMs[at]);
   const found = new Int32Array(count);
@@ -39,7 +41,7 @@ export function ganttChart(schedule: Schedule, fromMs: number, toMs: number): Ga
     perRow === 1 ? `node ${row}` : `${row * perRow}-${Math.min(nodes, (row + 1) * perRow) - 1}`,
   );
   const rowOf = (at: number) => Math.floor(Math.max(0, node[at]) / perRow);
-  const frame = { kind: 'gantt', unit: 'nodes', endMs, rows } as const;
+  const frame = { kind: 'gantt', unit: 'nodes', endMs, originMs, rows } as const;
   if (inView.length <= MOST_BARS) {
     const { ids, tasks, jobTypes } = workload;
     const byType = jobTypes && jobTypes.length <= MOST_KINDS ? tasks.jobType : undefined;
@@ -49,7 +51,7 @@ export function ganttChart(schedule: Schedule, fromMs: number, toMs: number): Ga
       return byType?.[task[at]] ?? SIZE_LIMITS_CORES.findIndex((cores) => cpuMillis[at] <= 1000 * cores);
     };
     const bars = Array.from(inView, (at): GanttBar => {
-      const times = `${formatClock(startMs[at])} to ${formatClock(endOf(at))}`;
+      const times = `${formatClock(startMs[at], originMs)} to ${formatClock(endOf(at), originMs)}`;
       const label = `Task ${ids?.[task[at]] ?? task[at]}\n${cpuMillis[at] / 1000} cores, ${times}`;
       return { row: rowOf(at), fromMs: startMs[at], toMs: endOf(at), group: groupOf(at), label };
     });

@@ -14,7 +14,7 @@ import {
   type Section,
   type Summary,
 } from '@cloudtick/results';
-import { datacenterCharts, forecastCharts, scalingEvents, serviceCharts } from '@cloudtick/results/charts';
+import { datacenterCharts, forecastCharts, originOf, scalingEvents, serviceCharts } from '@cloudtick/results/charts';
 import type { Workload } from '@cloudtick/workload';
 import type { View } from '../answers.ts';
 import type { ViewRequest } from '../requests.ts';
@@ -101,7 +101,7 @@ export async function view(request: ViewRequest & { folder: string }, context: T
   if (tab === 'workload') return shown(workloadSections(run, outcome));
   const workload = run.jobs.workloads?.[chosen] as Workload;
   const instances = datacenterReports(outcome, run.setup.spec)[chosen].instances as Instances;
-  const schedule = { instances, endMs, workload };
+  const schedule = { instances, endMs, originMs: originOf(result, subjects[chosen]), workload };
   return shown(
     [
       { title, charts: [ganttChart(schedule, fromMs, toMs), ...overTime] },

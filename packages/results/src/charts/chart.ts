@@ -112,6 +112,7 @@ export interface GanttChart extends Titled {
   kind: 'gantt';
   startMs?: number;
   endMs: number;
+  originMs?: number;
   rows: string[];
   groups: string[];
   bars: GanttBar[];

@@ -27,6 +27,8 @@ export function pointOption(chart: PointChart, theme: Theme, widthPx: number): E
         show: points.length === 1 || xs.length <= MOST_LABELLED,
         color: theme.faint,
         fontSize: 11,
+        textBorderColor: theme.paper,
+        textBorderWidth: 3,
         width: widthPx / 2 - 24,
         overflow: 'truncate',
         formatter: ({ name: own }: { name: string }) => (points.length === 1 ? name : own),

@@ -14,6 +14,12 @@ type LineSpec = Omit<Line, 'stepMs' | 'values' | 'from'> & {
 /** More markers than this would hide the line that they stand on. */
 const MOST_EVENTS = 80;
 
+/** The date of time 0 for a service, if its demand has dates. Any other subject goes by the first service. */
+export function originOf({ summary: { services } }: RunResult, subject: string): number | undefined {
+  const start = (services.find(({ name }) => name === subject) ?? services[0])?.start;
+  return start ? Date.parse(start) : undefined;
+}
+
 /** One subject's tracks, as the lines of charts. A line whose track the run lacks is left out. */
 class Subject {
   constructor(
@@ -30,7 +36,8 @@ class Subject {
       const track = this.track(name);
       return track ? [{ ...line, stepMs: track.bucketMs, values: track[of], from: this.track(over)?.mean }] : [];
     });
-    return { kind: 'time', title, unit, endMs: this.result.summary.simulatedSeconds * SECOND_MS, lines };
+    const endMs = this.result.summary.simulatedSeconds * SECOND_MS;
+    return { kind: 'time', title, unit, endMs, originMs: originOf(this.result, this.name), lines };
   }
 
   /** The stretches in which a track is above zero. */

@@ -32,10 +32,11 @@ export function ColumnMap({ headings, reading, isLikely, onChange }: ColumnMapPr
     // Jobs and series have different options, so those of the other kind would be refused.
     onChange(chosen.length === 0 ? {} : { ...(reading.columns ? reading : {}), columns: Object.fromEntries(chosen) });
   };
+  const isOpen = isLikely || isOpened.value || reading.columns !== undefined;
   return (
-    <section class="card">
+    <section class={isOpen ? 'card in-use' : 'card'}>
       <h2>Is each row a job?</h2>
-      {isLikely || isOpened.value || reading.columns ? (
+      {isOpen ? (
         <>
           <p class="faint">Then say which column is which. A job needs a time, and a run time or an end.</p>
           <div class="fields">
