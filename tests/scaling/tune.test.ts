@@ -139,6 +139,7 @@ test.each(['threshold', 'predictive-threshold', 'predictive', 'keda', 'knative',
 
 test('what cannot be tuned is refused', async () => {
   await expect(tuned({ scaler: { policy: 'static' } }, WAVE)).rejects.toThrow(/no settings that can be searched/);
+  await expect(tuned({}, times(10, 1e9))).rejects.toThrow(/Check the series' unit/);
   await expect(tuned({}, WAVE, { maxOverload: 1 })).rejects.toThrow(/write 1% as 0.01/);
   await expect(tuned({}, WAVE, { service: 'wbe' })).rejects.toThrow(/Did you mean "web"/);
 });

@@ -11,6 +11,7 @@ import {
 import {
   demandKey,
   formatDuration,
+  LIMITS,
   ownKeys,
   policyNamed,
   roundUp,
@@ -81,6 +82,13 @@ export function planSearch(subject: Subject, splitMs: number, maxOverload: numbe
     beyond.share > maxOverload / 2 && !isStated('max')
       ? roundUp((HEADROOM * beyond.peak) / target.capacity)
       : target.max;
+  if (max > LIMITS.replicas) {
+    throw source.error(
+      ['services', index, 'demand'],
+      `its peak would need a maximum past the limit of ${LIMITS.replicas} replicas`,
+      "Check the series' unit, and what one replica serves.",
+    );
+  }
   const lowest = isStated('min') ? target.min : Math.min(target.min, LEAST_AVAILABLE);
   // Kubernetes refuses an HPA whose minimum is 0.
   const least = policy === 'hpa' ? Math.max(1, lowest) : lowest;

@@ -1,4 +1,5 @@
 import type { Chart, Line, RunResult } from '@cloudtick/results';
+import { originOf } from '@cloudtick/results/charts';
 import type { ComparedPolicy, Comparison } from './comparison.ts';
 import { FIGURES, type Figure, type FigureKey } from './figures.ts';
 
@@ -52,7 +53,18 @@ export function timelineCharts({ policies, compared }: Comparison, results: RunR
     line(results[at], service ? 'capacity' : 'waitingTasks', 'mean', labelOf(policy)),
   );
   if (!service) return [{ kind: 'time', title: `Job queue of ${subject}`, unit: 'tasks', endMs, lines }];
-  const demand = line(results[0], 'demand', 'max', 'Demand').map((each): Line => ({ ...each, filled: true }));
+  const demand = line(results[0], 'demand', 'max', 'Demand').map(
+    (each): Line => ({ ...each, role: 'demand', filled: true }),
+  );
   const unit = service.unit === 'rps' ? 'requests/s' : service.unit;
-  return [{ kind: 'time', title: `Ready capacity of ${subject}`, unit, endMs, lines: [...lines, ...demand] }];
+  return [
+    {
+      kind: 'time',
+      title: `Ready capacity of ${subject}`,
+      unit,
+      originMs: originOf(results[0], subject),
+      endMs,
+      lines: [...lines, ...demand],
+    },
+  ];
 }

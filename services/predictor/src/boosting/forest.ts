@@ -13,7 +13,7 @@ export interface Forest {
 }
 
 /** The tree's output for the row that starts at `inputs[offset]`. */
-export function treeOutput({ feature, value, left }: Tree, inputs: Float32Array, offset: number): number {
+function treeOutput({ feature, value, left }: Tree, inputs: Float32Array, offset: number): number {
   let node = 0;
   while (left[node] !== 0) node = left[node] + Number(inputs[offset + feature[node]] >= value[node]);
   return value[node];

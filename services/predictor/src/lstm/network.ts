@@ -16,7 +16,7 @@ export interface Shape {
 }
 
 /** The weights of each layer, as views of one array. Each unit's weights lie together and end with its bias. */
-export function layersOf({ stepWidth, width, units, denseUnits }: Shape, all?: Float64Array) {
+function layersOf({ stepWidth, width, units, denseUnits }: Shape, all?: Float64Array) {
   const recurrentEnd = units * (stepWidth + units + 1) * GATES;
   const denseEnd = recurrentEnd + denseUnits * (units + width + 1);
   const weights = all ?? new Float64Array(denseEnd + OUTPUTS * (denseUnits + 1));
