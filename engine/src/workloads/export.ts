@@ -46,6 +46,7 @@ const HEADINGS: Headings = {
 /** The runs of cells that neighbouring rows tend to share. */
 enum Run {
   TASK,
+  OUTCOME,
   VM_SIZE,
   SUBMISSION,
   HOST_SIZE,
@@ -71,6 +72,18 @@ export function writeExport(file: string, format: TableFormat, rows: RunRows): P
     writeParents(cells, jobs, job, jobs.spellName);
     writeParents(cells, jobs, job, spellTypeOfJob);
     cells.endRun(Run.TASK);
+  };
+  // The instances of a task mostly start and end together.
+  let outcome = 0;
+  const writeOutcome = (cells: Cells, entry: number) => {
+    const { status, startMs, endMs } = log;
+    if (endMs[entry] !== endMs[outcome] || startMs[entry] !== startMs[outcome] || status[entry] !== status[outcome])
+      outcome = entry;
+    if (cells.repeatRun(Run.OUTCOME, outcome)) return;
+    cells.text(STATUS_NAMES[status[entry]]);
+    cells.time(originMs + startMs[entry]);
+    cells.time(originMs + endMs[entry]);
+    cells.endRun(Run.OUTCOME);
   };
   const writeAmounts = (cells: Cells, task: number, entry: number) => {
     cells.thousandths(cpuMillis[task]);
@@ -109,9 +122,7 @@ export function writeExport(file: string, format: TableFormat, rows: RunRows): P
     cells.spell('_instance_');
     cells.spellWhole(log.instance[entry] + 1);
     cells.text('');
-    cells.text(STATUS_NAMES[log.status[entry]]);
-    cells.time(originMs + log.startMs[entry]);
-    cells.time(originMs + log.endMs[entry]);
+    writeOutcome(cells, entry);
     writeAmounts(cells, task, entry);
     const vmSize = writeMachine(cells, vms, Run.VM_SIZE, entry);
     if (!cells.repeatRun(Run.SUBMISSION, task)) {

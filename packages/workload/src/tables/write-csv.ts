@@ -8,10 +8,17 @@ import type { Cells, Headings, RowWriter } from './write-table.ts';
 const PIECE_BYTES = 1 << 19;
 /** More than any number or date takes, with its comma and the bytes that writing by words overshoots. */
 const CELL_BYTES = 40;
-const [COMMA, POINT, ZERO, COLON, QUOTE, NEWLINE, APOSTROPHE] = Buffer.from(',.0:"\n\'');
-const DATE_LENGTH = 'YYYY-MM-DD '.length;
-/** No character above this needs quotes. */
-const LAST_AWKWARD = 0x2c;
+enum Byte {
+  NEWLINE = 0x0a,
+  QUOTE = 0x22,
+  APOSTROPHE = 0x27,
+  COMMA = 0x2c,
+  POINT = 0x2e,
+  ZERO = 0x30,
+  COLON = 0x3a,
+}
+/** Of "YYYY-MM-DD ". */
+const DATE_LENGTH = 11;
 const NEEDS_QUOTES = marked('",\r\n');
 const STARTS_FORMULA = marked('=+-@\t\r');
 /** The numbers below 1000 as three digits each, the first in the lowest byte. */
@@ -95,7 +102,7 @@ class CsvCells implements Cells {
   }
 
   endRow(): void {
-    this.out.setUint8(this.at - 1, NEWLINE);
+    this.out.setUint8(this.at - 1, Byte.NEWLINE);
   }
 
   /** Most figures are whole thousandths, which need no search for their shortest spelling. */
@@ -126,8 +133,8 @@ class CsvCells implements Cells {
     const ms = (unixMs - day * DAY_MS) | 0;
     const seconds = (ms / 1000) | 0;
     const at = copy(out, this.at, dayText, 0, DATE_LENGTH);
-    out.setInt32(at, (TRIPLES[(seconds / 3600) | 0] >> 8) | (COLON << 16), true);
-    out.setInt32(at + 3, (TRIPLES[((seconds / 60) | 0) % 60] >> 8) | (COLON << 16), true);
+    out.setInt32(at, (TRIPLES[(seconds / 3600) | 0] >> 8) | (Byte.COLON << 16), true);
+    out.setInt32(at + 3, (TRIPLES[((seconds / 60) | 0) % 60] >> 8) | (Byte.COLON << 16), true);
     out.setInt32(at + 6, TRIPLES[seconds % 60] >> 8, true);
     this.endCell(writeFraction(out, at + 8, ms % 1000));
   }
@@ -138,7 +145,7 @@ class CsvCells implements Cells {
     const { out, at } = this;
     for (let index = 0; index < length; index++) {
       const code = piece.charCodeAt(index);
-      if (code <= LAST_AWKWARD) this.isAwkward |= NEEDS_QUOTES[code];
+      if (code <= Byte.COMMA) this.isAwkward |= NEEDS_QUOTES[code];
       else if (code > 0x7f) {
         this.isAwkward |= Number(/[",\r\n]/.test(piece));
         this.at += Buffer.from(out.buffer).write(piece, at);
@@ -158,7 +165,7 @@ class CsvCells implements Cells {
     if (lastPiece.length > 0) this.spell(lastPiece);
     const { out, at, cellStart } = this;
     // An apostrophe keeps a spreadsheet from taking text for a formula.
-    if (at > cellStart && STARTS_FORMULA[out.getUint8(cellStart)] === 1) this.prefix(APOSTROPHE, 0);
+    if (at > cellStart && STARTS_FORMULA[out.getUint8(cellStart)] === 1) this.prefix(Byte.APOSTROPHE, 0);
     if (this.isAwkward !== 0) this.quote();
     this.endCell(this.at);
   }
@@ -185,15 +192,15 @@ class CsvCells implements Cells {
   }
 
   private endCell(at: number): void {
-    this.out.setUint8(at, COMMA);
+    this.out.setUint8(at, Byte.COMMA);
     this.at = this.cellStart = at + 1;
   }
 
   private quote(): void {
     let quotes = 0;
-    for (let at = this.cellStart; at < this.at; at++) if (this.out.getUint8(at) === QUOTE) quotes++;
-    this.prefix(QUOTE, quotes);
-    this.out.setUint8(this.at++, QUOTE);
+    for (let at = this.cellStart; at < this.at; at++) if (this.out.getUint8(at) === Byte.QUOTE) quotes++;
+    this.prefix(Byte.QUOTE, quotes);
+    this.out.setUint8(this.at++, Byte.QUOTE);
     this.isAwkward = 0;
   }
 
@@ -205,7 +212,7 @@ class CsvCells implements Cells {
     for (let from = this.at - 1; from >= cellStart; from--) {
       const moved = out.getUint8(from);
       out.setUint8(to--, moved);
-      if (moved === QUOTE && quotes > 0) out.setUint8(to--, QUOTE);
+      if (moved === Byte.QUOTE && quotes > 0) out.setUint8(to--, Byte.QUOTE);
     }
     out.setUint8(cellStart, byte);
     this.at += quotes + 1;
@@ -249,8 +256,8 @@ function writeWhole(out: DataView, at: number, whole: number): number {
 function writeFraction(out: DataView, at: number, thousandths: number): number {
   if (thousandths === 0) return at;
   const digits = TRIPLES[thousandths];
-  out.setInt32(at, POINT | (digits << 8), true);
-  return at + (digits >> 16 !== ZERO ? 4 : ((digits >> 8) & 0xff) !== ZERO ? 3 : 2);
+  out.setInt32(at, Byte.POINT | (digits << 8), true);
+  return at + (digits >> 16 !== Byte.ZERO ? 4 : ((digits >> 8) & 0xff) !== Byte.ZERO ? 3 : 2);
 }
 
 function marked(characters: string): Uint8Array {
