@@ -13,26 +13,40 @@ const MEAN_REPLICAS = 50;
 const MEASURED_FROM = 0.7;
 const CACHE = fileURLToPath(new URL('../.cache/bench/held-out', import.meta.url));
 const ALIBABA = 'alibaba2018/machine_usage_days_1_to_8_grouped_300_seconds.csv';
+const VM = 'bitbrains/1.csv';
+const KTH = 'KTH-SP2.swf';
+const IPSC = 'NASA-iPSC-1993-3.1-cln.swf.gz';
 const NASA = 'nasa-http/requestdata-20240626.csv';
 
-/** Each has a file under series/, a column, and then its step and days where those are not 5 minutes and all. */
-const IN_VIEW = {
-  'Alibaba 2018 memory': [ALIBABA, 1],
-  'Alibaba 2018 disk': [ALIBABA, 4],
-  'Bitbrains VM 1 CPU': ['bitbrains/1.csv', 3],
-  'NAB EC2 network in': ['nab/ec2_network_in_5abac7.csv', 1],
-  'NAB RDS CPU': ['nab/rds_cpu_utilization_cc0c53.csv', 1],
-  'NASA HTTP, July': [NASA, 1, STEP_S, 27],
-};
+/** Each is read from the data folder. A column is at 5 minutes and whole, unless its step and days are given. */
+const column =
+  (file, ...rest) =>
+  (folder) =>
+    onGrid(join(folder, 'series', file), ...rest);
+const month = (file, index) => (folder) => busyCores(join(folder, 'jobs/swf', file), index);
+
 const UNSEEN = {
-  'Alibaba 2018 network out': [ALIBABA, 3],
-  'Azure V2 memory': ['azure_v2/vm_cpu_readings_month_aggregated_cpu_mem.csv', 2],
-  'Bitbrains VM 1 memory': ['bitbrains/1.csv', 6],
-  'Bitbrains VM 1 disk writes': ['bitbrains/1.csv', 8],
-  'Crane, by the minute': ['crane/input2.csv', 1, 60, 10],
-  'NASA HTTP, 5 days by the minute': [NASA, 1, 60, 5],
+  'Alibaba 2018 network out': column(ALIBABA, 3),
+  'Azure V2 memory': column('azure_v2/vm_cpu_readings_month_aggregated_cpu_mem.csv', 2),
+  'Bitbrains VM 1 network out': column(VM, 10),
+  'Crane, by the minute': column('crane/input2.csv', 1, 60, 10),
+  'NASA HTTP, 12 days of July': column(NASA, 1, STEP_S, 12),
+  'KTH SP2 busy cores, month 7': month(KTH, 6),
+  'NASA iPSC busy cores, month 3': month(IPSC, 2),
 };
-const JOB_LOGS = { 'KTH SP2 busy cores': 'KTH-SP2.swf', 'NASA iPSC busy cores': 'NASA-iPSC-1993-3.1-cln.swf.gz' };
+const IN_VIEW = {
+  'Alibaba 2018 memory': column(ALIBABA, 1),
+  'Alibaba 2018 disk': column(ALIBABA, 4),
+  'Bitbrains VM 1 CPU': column(VM, 3),
+  'Bitbrains VM 1 memory': column(VM, 6),
+  'Bitbrains VM 1 disk writes': column(VM, 8),
+  'NAB EC2 network in': column('nab/ec2_network_in_5abac7.csv', 1),
+  'NAB RDS CPU': column('nab/rds_cpu_utilization_cc0c53.csv', 1),
+  'NASA HTTP, July': column(NASA, 1, STEP_S, 27),
+  'NASA HTTP, 5 days by the minute': column(NASA, 1, 60, 5),
+  'KTH SP2 busy cores, month 2': month(KTH, 1),
+  'NASA iPSC busy cores, month 2': month(IPSC, 1),
+};
 
 const daily = (day) => 1 - 0.5 * Math.cos(2 * Math.PI * day);
 
@@ -71,12 +85,8 @@ const SHAPES = {
 /** By group. */
 export function furtherSeries(folder) {
   const each = (table, read) => Object.entries(table).map(([name, what], at) => scored(name, read(what, at)));
-  const column = ([file, ...rest]) => onGrid(join(folder, 'series', file), ...rest);
   return {
-    'Other public series': [
-      ...each(UNSEEN, column),
-      ...each(JOB_LOGS, (file) => busyCores(join(folder, 'jobs/swf', file))),
-    ],
+    'Other public series': each(UNSEEN, (read) => read(folder)),
     'First halves of the eight': readdirSync(join(folder, 'series-clean')).map((file) => {
       const series = onGrid(join(folder, 'series-clean', file), 1);
       return scored(file.replace('.csv', ''), {
@@ -88,7 +98,7 @@ export function furtherSeries(folder) {
       const demandAt = shape(randomSource(101 + at));
       return { values: Array.from({ length: (21 * DAY_S) / STEP_S }, (_, row) => demandAt((row * STEP_S) / DAY_S)) };
     }),
-    'Further series in view': each(IN_VIEW, column),
+    'Further series in view': each(IN_VIEW, (read) => read(folder)),
   };
 }
 
@@ -106,13 +116,13 @@ function scored(name, { values, stepSeconds = STEP_S, startSeconds = Date.UTC(20
   return underProtocol({ name, file, capacity: 1, fromSeconds, references });
 }
 
-/** The cores in use at each step of the second month of a log in the Standard Workload Format. */
-function busyCores(file) {
+/** The cores in use at each step of one month of a log in the Standard Workload Format. */
+function busyCores(file, index) {
   const bytes = readFileSync(file);
   const values = new Array((30 * DAY_S) / STEP_S).fill(0);
   for (const line of String(file.endsWith('.gz') ? gunzipSync(bytes) : bytes).match(/^ *\d.*/gm)) {
     const [, submit, wait, run, cores] = line.trim().split(/\s+/).map(Number);
-    const start = (submit + Math.max(0, wait) - 30 * DAY_S) / STEP_S;
+    const start = (submit + Math.max(0, wait) - index * 30 * DAY_S) / STEP_S;
     for (let row = Math.max(0, Math.ceil(start)); row < Math.min(values.length, start + run / STEP_S); row++)
       values[row] += cores;
   }
@@ -120,14 +130,14 @@ function busyCores(file) {
 }
 
 /** The mean of each step. A step with no sample repeats the one before. */
-function onGrid(file, column, step, days = Infinity) {
+function onGrid(file, position, step, days = Infinity) {
   const [head, ...lines] = readFileSync(file, 'utf8').trim().split(/\r?\n/);
   const rows = lines.map((line, row) => {
     const cells = line.split(/[,;]/);
     const written = Number(cells[0]) || Date.parse(`${cells[0].replace(' ', 'T').replace(/Z?$/, 'Z')}`) / 1000 || 0;
     return {
       seconds: /^(time|ts|minute)/i.test(head) && cells[0] !== '0' ? written : row * STEP_S,
-      value: Number(cells[column]),
+      value: Number(cells[position]),
     };
   });
   const startSeconds = rows[0].seconds;

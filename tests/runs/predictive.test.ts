@@ -41,6 +41,12 @@ test('bursts that come out of a calm are met with a margin of their own size', a
   expect(meanReplicas).toBeLessThan(600);
 });
 
+test('it keeps no margin above a level that demand never passes', async () => {
+  const random = randomSource(7);
+  const load = Array.from({ length: 2000 }, () => Math.min(1000, 400 + 900 * random()));
+  expect((await outcome(seriesTable(load, 300))).meanReplicas).toBeLessThan(103);
+});
+
 test('it climbs out of CPU saturation, which hides the true demand', async () => {
   const load = seriesTable([...Array(24).fill(2), ...Array(24).fill(12)], 300);
   const service = await outcome(load, {

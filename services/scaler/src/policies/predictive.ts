@@ -3,6 +3,7 @@ import type { Forecast } from '@cloudtick/protocol';
 import { roundUp } from '@cloudtick/scenario';
 import * as z from 'zod';
 import { type Decision, defineScaler, type Metrics, type ScalingContext, type ScalingPolicy } from '../policy.ts';
+import { Ceiling } from './predictive/ceiling.ts';
 import { ForecastErrors } from './predictive/forecast-errors.ts';
 import { RiskPrice } from './predictive/risk-price.ts';
 
@@ -28,6 +29,8 @@ export const predictive = defineScaler({
 interface Outlook {
   median: number;
   spread: number;
+  /** The replicas that the highest demand so far needed. */
+  peakReplicas: number;
   dueMs: number;
   tail: 'withinStep' | 'acrossSteps';
 }
@@ -35,6 +38,7 @@ interface Outlook {
 class Predictive implements ScalingPolicy {
   /** Demand strays from its present rate within a forecast step, and from the forecast in later steps. */
   private readonly tails: Record<Outlook['tail'], ForecastErrors>;
+  private readonly ceiling: Ceiling;
   private readonly price: RiskPrice;
   private readonly outlooks: Queue<Outlook>;
   private readonly memory;
@@ -48,6 +52,7 @@ class Predictive implements ScalingPolicy {
       withinStep: new ForecastErrors(state.part('within'), target.capacity),
       acrossSteps: new ForecastErrors(state.part('across'), target.capacity),
     };
+    this.ceiling = new Ceiling(state.part('ceiling'));
     this.price = new RiskPrice(state.part('price'), risk);
     this.outlooks = new Queue(state.part('outlooks'));
     this.memory = state.keep('memory', () => ({
@@ -75,7 +80,13 @@ class Predictive implements ScalingPolicy {
     const steps = Math.min(forecast.count, Math.ceil((dueMs - forecast.startMs) / forecast.stepMs));
     const spread = this.spreadOf(forecast, Math.max(0, steps - 1));
     const median = steps > 0 ? forecast.median[steps - 1] : demand;
-    const outlook: Outlook = { median, spread, dueMs, tail: steps > 0 ? 'acrossSteps' : 'withinStep' };
+    const outlook: Outlook = {
+      median,
+      spread,
+      peakReplicas: this.peakReplicas,
+      dueMs,
+      tail: steps > 0 ? 'acrossSteps' : 'withinStep',
+    };
     this.outlooks.push(outlook);
     const wanted = Math.max(this.forPresentStep(nowMs, outlook), this.forLaterSteps(forecast, steps));
     return {
@@ -118,16 +129,20 @@ class Predictive implements ScalingPolicy {
   private cheapest(tail: ForecastErrors, median: number, spread: number): number {
     const { capacity } = this.context.target;
     const { price } = this.price;
-    const stride = Math.max(1, Math.floor(spread / capacity / 16));
+    const { peakReplicas } = this;
     const least = roundUp(median / capacity);
+    const leastStride = Math.max(1, Math.floor(spread / capacity / 16));
     let best = least;
     let leastCost = Infinity;
-    for (let replicas = least; replicas * capacity < leastCost; replicas += Math.max(stride, (replicas - least) >> 4)) {
-      const cost = replicas * capacity + price * tail.overloaded(median, spread, replicas * capacity);
+    for (let replicas = least; replicas * capacity < leastCost; ) {
+      const belief = least <= peakReplicas && replicas >= peakReplicas ? this.ceiling.belief : 1;
+      const cost = replicas * capacity + price * belief * tail.overloaded(median, spread, replicas * capacity);
       if (cost < leastCost) {
         best = replicas;
         leastCost = cost;
       }
+      const next = replicas + Math.max(leastStride, (replicas - least) >> 4);
+      replicas = replicas < peakReplicas ? Math.min(next, peakReplicas) : next;
     }
     return best;
   }
@@ -140,9 +155,17 @@ class Predictive implements ScalingPolicy {
     // Several ticks score one step's forecast, and together they count as one error.
     const shareOfStep = Math.min(1, elapsedMs / Math.min(forecast.stepMs, target.startupMs + elapsedMs));
     while (outlooks.size > 0 && outlooks.first.dueMs <= nowMs - delayMs) {
-      const { median, spread, tail } = outlooks.shift();
-      this.tails[tail].add(demand - median, spread, tail === 'withinStep' ? 1 : shareOfStep);
+      const { median, spread, peakReplicas, tail } = outlooks.shift();
+      const errors = this.tails[tail];
+      if (tail === 'acrossSteps') {
+        const peak = peakReplicas * target.capacity;
+        // Demand that passes the peak is about as large as that.
+        const chance = errors.overloaded(median, spread, peak) / Math.max(peak, median, target.capacity);
+        this.ceiling.score(shareOfStep * Math.min(1, chance), demand > peak ? shareOfStep : 0);
+      }
+      errors.add(demand - median, spread, tail === 'withinStep' ? 1 : shareOfStep);
     }
+    this.ceiling.observe(nowMs, demand);
     this.price.observe(
       elapsedMs,
       demand,
@@ -154,6 +177,10 @@ class Predictive implements ScalingPolicy {
   private spreadOf({ median, upper }: Forecast, step: number): number {
     const own = upper[step] - median[step];
     return Math.max(own + USUAL_SPREAD_SHARE * (this.price.meanSpread - own), this.leastSpread);
+  }
+
+  private get peakReplicas(): number {
+    return roundUp(this.ceiling.peak / this.context.target.capacity);
   }
 
   private get leastSpread(): number {
