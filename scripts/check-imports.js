@@ -7,7 +7,7 @@ const LAYERS = ['packages/kernel', 'packages', 'services', 'engine', 'apps'];
 const OWNERS = {
   nats: 'packages/transport',
   'onnxruntime-node': 'services/predictor',
-  '@duckdb/node-api': 'packages/workload',
+  '@duckdb/node-bindings': 'packages/workload',
 };
 
 const folders = [

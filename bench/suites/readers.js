@@ -1,6 +1,6 @@
 // Each reader, through `inspect`, on as many rows as its public sample has and on 100 times as many.
 import { existsSync } from 'node:fs';
-import { DuckDBInstance } from '@duckdb/node-api';
+import duckdb from '@duckdb/node-bindings';
 
 const START_S = 1_700_000_000;
 const iso = (seconds) => new Date(1000 * (START_S + seconds)).toISOString().slice(0, 19);
@@ -161,7 +161,7 @@ async function asParquet(csv) {
   const file = `${csv}.parquet`;
   const text = (path) => `'${path.replaceAll("'", "''")}'`;
   if (!existsSync(file))
-    await (await (await DuckDBInstance.create()).connect()).run(`COPY (FROM read_csv(${text(csv)})) TO ${text(file)}`);
+    await duckdb.query(await duckdb.connect(await duckdb.open()), `COPY (FROM read_csv(${text(csv)})) TO ${text(file)}`);
   return file;
 }
 

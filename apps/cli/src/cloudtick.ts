@@ -1,15 +1,11 @@
 #!/usr/bin/env node
-import { PRODUCT_VERSION } from '@cloudtick/engine/version';
-import { Command } from 'commander';
-import { commands } from './commands.ts';
-import { reportFailure } from './failure.ts';
+// Starts program.ts from the bytecode that the build saved, which halves the start-up. Under another
+// version of Node, V8 sets the bytecode aside and compiles the text.
+const { readFileSync } = process.getBuiltinModule('node:fs');
+const { createRequire } = process.getBuiltinModule('node:module');
+const { Script } = process.getBuiltinModule('node:vm');
 
-const program = new Command('cloudtick')
-  .description('What will this scaling or scheduling policy cost, and when will it fail?')
-  .version(PRODUCT_VERSION)
-  .exitOverride();
-for (const addCommand of commands) addCommand(program);
-
-await program.parseAsync().catch((cause) => {
-  process.exitCode = reportFailure(cause);
-});
+const file = new URL('program.js', import.meta.url);
+const cachedData = readFileSync(new URL('program.bytecode', import.meta.url));
+const program = new Script(readFileSync(file, 'utf8'), { filename: file.href, cachedData }).runInThisContext();
+program(createRequire(file), (specifier: string) => import(specifier), file.href);

@@ -18,20 +18,24 @@ export async function loadCatalog(paths: readonly string[] = []): Promise<Catalo
   return catalog;
 }
 
-let libraryIsOffered = false;
+let offered: Promise<void> | undefined;
 
 /** Makes `import 'cloudtick'` mean this very copy, so a plug-in needs no node_modules and shares our classes. */
-function offerLibrary(): void {
-  if (libraryIsOffered) return;
-  libraryIsOffered = true;
-  const library = JSON.stringify(new URL('library.js', import.meta.url));
-  const hook = `export const resolve = (name, context, next) => next(name === 'cloudtick' ? ${library} : name, context);`;
-  register(`data:text/javascript,${encodeURIComponent(hook)}`);
+async function offerLibrary(): Promise<void> {
+  const library = await import('../library.ts');
+  Reflect.set(globalThis, Symbol.for('cloudtick'), library);
+  const url = moduleOf(`export const { ${Object.keys(library)} } = globalThis[Symbol.for('cloudtick')];`);
+  register(moduleOf(`export const resolve = (name, context, next) => next(name === 'cloudtick' ? "${url}" : name, context);`));
+}
+
+function moduleOf(source: string): string {
+  return `data:text/javascript,${encodeURIComponent(source)}`;
 }
 
 async function importPlugin(path: string, sha256: string): Promise<PluginParts> {
   if (path.endsWith('.py')) return (await import('../python/index.ts')).loadPythonPlugin(path);
-  offerLibrary();
+  offered ??= offerLibrary();
+  await offered;
   // Node caches modules by URL, and the hash that we record must be that of the code that runs.
   const exported = await import(`${pathToFileURL(path)}?${sha256}`).catch((cause) => {
     const [, line = ''] = new RegExp(`${sha256}(:\\d+)`).exec(cause?.stack) ?? [];

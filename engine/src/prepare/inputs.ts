@@ -98,7 +98,7 @@ async function askPrometheus(preparation: Preparation, block: SeriesSource, coun
   for (const key of ['prometheus', 'query', 'from', 'to', 'last', 'step', 'format'] as const) delete block[key];
   block.series = `prometheus-${createHash('sha256').update(answer).digest('hex').slice(0, 12)}.json`;
   const options: SeriesOptions = { ...pick(block, seriesOptions.shape), counter };
-  const reading = assembleSeries(parseMatrix(JSON.parse(answer), server), options, `${server}: ${query}`);
+  const reading = assembleSeries(parseMatrix(answer, server), options, `${server}: ${query}`);
   preparation.attach(block.series, answer, reading);
   preparation.assumptions.add(`${block.series} is what ${server} answered to: ${query}`);
   assume(preparation, block.series, reading);

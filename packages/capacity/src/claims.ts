@@ -1,6 +1,6 @@
 // Who holds what. The scheduler plans with these on its own records, and the datacenter checks its
 // decisions with them on others. None of them lets a node be over-committed.
-import { add, fits, type Resources, resources, subtract } from './resources.ts';
+import { add, fits, isOverdrawn, type Resources, resources, subtract } from './resources.ts';
 
 export interface Room {
   id: number;
@@ -47,11 +47,14 @@ export function partOf(whole: Resources, cpuMillis: number): Resources {
 
 /** Returns all that the claim holds. */
 export function release<Node extends Room>(claim: Claim<Node>): void {
-  if (claim.parts !== undefined) {
-    for (const { node, amounts } of claim.parts) add(node.free, amounts);
-    claim.parts = undefined;
-  } else if (claim.node !== undefined) add(claim.node.free, claim);
+  if (claim.parts !== undefined) releaseParts(claim);
+  else if (claim.node !== undefined) add(claim.node.free, claim);
   claim.node = undefined;
+}
+
+function releaseParts<Node extends Room>(claim: Claim<Node>): void {
+  for (const { node, amounts } of partsOf(claim)) add(node.free, amounts);
+  claim.parts = undefined;
 }
 
 /** What a placed claim holds on each of its nodes. */
@@ -59,9 +62,23 @@ export function partsOf<Node extends Room>(claim: Claim<Node>): Part<Node>[] {
   return claim.parts ?? [{ node: claim.node as Node, amounts: claim }];
 }
 
-/** Throws if the claim's node has been over-committed. */
-export function checkBooks({ node }: Claim<Room>): void {
-  if (node === undefined) return;
-  const { cpuMillis, memoryMib, gpuMillis, diskMib } = node.free;
-  if ((cpuMillis | memoryMib | gpuMillis | diskMib) < 0) throw new Error(`Node ${node.id} is over-committed.`);
+/**
+ * Throws if one of the first `count` `ids` is filed under another, or its node is over-committed. Call it on claims
+ * that are about to end: they have left the cache since they started, and so have their nodes, and loops this short let
+ * the processor fetch many at once. For that, `kind` lies in the middle of a record and `id` at its end.
+ */
+export function checkBooks(
+  claims: readonly (Claim<Room> & { id: number; kind: number })[],
+  ids: Int32Array,
+  count: number,
+): void {
+  for (let row = 0; row < count; row++) {
+    const id = ids[row];
+    const claim = claims[id];
+    if (claim.id !== id || (claim.diskMib | claim.kind) < 0) throw new Error(`Request ${id} is misfiled.`);
+  }
+  for (let row = 0; row < count; row++) {
+    const { node } = claims[ids[row]];
+    if (node !== undefined && isOverdrawn(node.free)) throw new Error(`Node ${node.id} is over-committed.`);
+  }
 }

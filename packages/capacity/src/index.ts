@@ -1,4 +1,5 @@
 export * from './claims.ts';
 export * from './fit-index.ts';
 export * from './resources.ts';
+export * from './shapes.ts';
 export * from './sorted-ids.ts';

@@ -27,6 +27,10 @@ export function fits(needs: Resources, room: Resources): boolean {
   );
 }
 
+export function isOverdrawn({ cpuMillis, memoryMib, gpuMillis, diskMib }: Resources): boolean {
+  return (cpuMillis | memoryMib | gpuMillis | diskMib) < 0;
+}
+
 export function add(total: Resources, amounts: Resources): void {
   total.cpuMillis += amounts.cpuMillis;
   total.memoryMib += amounts.memoryMib;

@@ -1,78 +1,79 @@
-/** Amounts are rounded down to four steps an octave, which bounds the number of thresholds. */
+/** Amounts are rounded down to a grade, at four steps an octave, which bounds the number of thresholds. */
 const STEP_BITS = 2;
-const GRADES = 32 << STEP_BITS;
-const UNSEEN = -1;
+const GRADES = 128;
+/** The grade of a node that is in no set. */
+const CLOSED = 0;
 
-/** Nodes are indexed in blocks of this many: 32 words of 32 bits, and one word that says which are not 0. */
+/** Nodes are indexed in blocks of this many: 32 words of 32 bits, after one word that says which are not 0. */
 export const BLOCK_NODES = 1024;
 export const BLOCK_WORDS = 33;
+/** The sets lie side by side, word for word. An odd distance spreads them over the cache. */
+export const WORD_STRIDE = 129;
 
 /**
  * For one resource, and each amount that requests have asked for, the set of nodes that have at
  * least that much free. A change to a node costs one bit for each threshold that it crosses.
  */
 export class ThresholdSets {
-  /** The sets, one after another in the order of `thresholds`. */
-  private bits = new Int32Array(0);
-  /** Rising, between two bounds that no amount crosses. */
-  private thresholds = Int32Array.of(-0x8000_0000, 0x7fff_ffff);
-  private readonly setOfGrade = new Int32Array(GRADES).fill(UNSEEN);
-  private amounts = new Int32Array(0);
-  /** How many thresholds each node reaches. */
-  private reached = new Uint8Array(0);
-  private setWords = 0;
-  private selection = 0;
+  /** Word `word` of set `set` is at `word * WORD_STRIDE + set`. Sets are in the order of their thresholds. */
+  bits = new Int32Array(BLOCK_WORDS * WORD_STRIDE);
+  /** How many thresholds each grade reaches. */
+  private readonly levels = new Uint8Array(GRADES);
+  private grades = new Uint8Array(BLOCK_NODES);
 
   update(node: number, amount: number): void {
-    if (node >= this.amounts.length) this.resize(node + 1);
-    const { thresholds, reached, bits, setWords } = this;
-    const summary = (node >> 10) * BLOCK_WORDS;
-    const word = summary + 1 + ((node >> 5) & 31);
-    const wordBit = 1 << (node >> 5);
-    let level = reached[node];
-    for (; amount >= thresholds[level + 1]; level++) {
-      bits[level * setWords + word] |= 1 << node;
-      bits[level * setWords + summary] |= wordBit;
+    this.regrade(node, gradeOf(amount));
+  }
+
+  close(node: number): void {
+    this.regrade(node, CLOSED);
+  }
+
+  /** The set that holds every node with `amount` free, and few with less. Asking may renumber the others. */
+  setFor(amount: number): number {
+    const grade = gradeOf(amount);
+    if (this.levels[grade] === this.levels[grade - 1]) this.addThreshold(grade);
+    return this.levels[grade - 1];
+  }
+
+  /** Makes room for the nodes up to `node`. */
+  reach(node: number): void {
+    const { grades, bits } = this;
+    if (node < grades.length) return;
+    const blocks = 2 * Math.ceil(node / BLOCK_NODES);
+    this.grades = new Uint8Array(blocks * BLOCK_NODES);
+    this.grades.set(grades);
+    this.bits = new Int32Array(blocks * BLOCK_WORDS * WORD_STRIDE);
+    this.bits.set(bits);
+  }
+
+  private regrade(node: number, grade: number): void {
+    const { levels, grades, bits } = this;
+    const from = levels[grades[node]];
+    const to = levels[grade];
+    grades[node] = grade;
+    const place = (node >> 5) & 31;
+    const summary = (node >> 10) * (BLOCK_WORDS * WORD_STRIDE);
+    const ahead = (place + 1) * WORD_STRIDE;
+    // Whichever way the node goes, its bit flips. Sums stand in for branches that the processor could not predict.
+    const end = summary + Math.max(from, to);
+    for (let at = summary + Math.min(from, to); at < end; at++) {
+      const word = bits[at + ahead] ^ (1 << node);
+      bits[at + ahead] = word;
+      bits[at] = (bits[at] & ~(1 << place)) | (+(word !== 0) << place);
     }
-    while (amount < thresholds[level]) {
-      const set = --level * setWords;
-      const left = bits[set + word] & ~(1 << node);
-      bits[set + word] = left;
-      if (left === 0) bits[set + summary] &= ~wordBit;
-    }
-    reached[node] = level;
-    this.amounts[node] = amount;
   }
 
-  /** Picks the set that holds every node with `amount` free, and few with less. */
-  select(amount: number): void {
-    const shift = Math.max(0, 31 - Math.clz32(amount) - STEP_BITS);
-    const grade = (shift << STEP_BITS) + (amount >> shift);
-    if (this.setOfGrade[grade] === UNSEEN) this.addThreshold(grade, (amount >> shift) << shift);
-    this.selection = this.setOfGrade[grade] * this.setWords;
+  private addThreshold(threshold: number): void {
+    const grades = this.grades.slice();
+    for (let grade = threshold; grade < GRADES; grade++) this.levels[grade]++;
+    this.bits.fill(0);
+    this.grades.fill(CLOSED);
+    for (let node = 0; node < grades.length; node++) if (grades[node] !== CLOSED) this.regrade(node, grades[node]);
   }
+}
 
-  selected(word: number): number {
-    return this.bits[this.selection + word];
-  }
-
-  private addThreshold(grade: number, threshold: number): void {
-    this.thresholds = Int32Array.of(...this.thresholds, threshold).sort();
-    this.setOfGrade[grade] = 0;
-    let set = 0;
-    for (let each = 0; each < GRADES; each++) if (this.setOfGrade[each] !== UNSEEN) this.setOfGrade[each] = set++;
-    this.resize(this.amounts.length);
-  }
-
-  /** Builds every set anew, with room for `nodes`. */
-  private resize(nodes: number): void {
-    const { amounts } = this;
-    let room = Math.max(amounts.length, BLOCK_NODES);
-    while (room < nodes) room *= 2;
-    this.setWords = (room / BLOCK_NODES) * BLOCK_WORDS;
-    this.bits = new Int32Array((this.thresholds.length - 2) * this.setWords);
-    this.reached = new Uint8Array(room);
-    this.amounts = new Int32Array(room).fill(-1);
-    for (let node = 0; node < amounts.length; node++) this.update(node, amounts[node]);
-  }
+function gradeOf(amount: number): number {
+  const shift = 31 - STEP_BITS - Math.clz32(amount | (1 << STEP_BITS));
+  return CLOSED + 1 + (shift << STEP_BITS) + (amount >> shift);
 }

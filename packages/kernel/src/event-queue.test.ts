@@ -24,8 +24,8 @@ test('events come in the order of time and number, from near, far and while it i
       const limitMs = nowMs + limit;
       nowMs = queue.nextMs(limitMs);
       expect(nowMs).toBe(Math.min(limitMs, expected[0]?.[0] ?? Infinity));
-      for (let value = queue.popDue(nowMs); value >= 0; value = queue.popDue(nowMs))
-        expect([nowMs, value]).toEqual(expected.shift());
+      const count = queue.takeDue(nowMs);
+      for (const value of queue.due.slice(0, count)) expect([nowMs, value]).toEqual(expected.shift());
       expect(expected[0]?.[0] ?? Infinity).toBeGreaterThan(nowMs);
     }
   });

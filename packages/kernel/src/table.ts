@@ -70,10 +70,25 @@ export function removeRow(table: Table, row: number): void {
   table.count--;
 }
 
-/** The rows of `keys` from least to greatest; ties keep their order. */
+/** The rows of `keys` from least to greatest; ties keep their order. No key may be NaN. */
 export function sortedRows(keys: Float64Array | Int32Array, count = keys.length): Int32Array {
-  const rows = Array.from({ length: count }, (_, row) => row);
-  return Int32Array.from(rows.sort((a, b) => keys[a] - keys[b]));
+  // The built-in sort is many times faster without a comparator, so each row then looks its place up.
+  const sorted = keys.slice(0, count).sort();
+  const taken = new Int32Array(count);
+  const rows = new Int32Array(count);
+  for (let row = 0, first = 0; row < count; row++) {
+    const key = keys[row];
+    if (sorted[first] !== key) {
+      first = 0;
+      for (let end = count; first < end; ) {
+        const middle = (first + end) >>> 1;
+        if (sorted[middle] < key) first = middle + 1;
+        else end = middle;
+      }
+    }
+    rows[first + taken[first]++] = row;
+  }
+  return rows;
 }
 
 function columnsOf(table: Table): Column[] {

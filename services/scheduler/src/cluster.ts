@@ -9,6 +9,8 @@ import type { Pools } from './rules/pools.ts';
 import type { Reservations } from './rules/reservations.ts';
 
 const NOWHERE = -1;
+/** Enough for most batches. V8 reaches a column faster for as long as it has never been replaced. */
+const ROWS = 256;
 
 /** The scheduler's picture of the nodes, and the actions that a policy can take on them. */
 export class Cluster {
@@ -18,9 +20,9 @@ export class Cluster {
   /** @internal The actions taken since `begin`. */
   readonly decisions: Decisions = {
     count: 0,
-    action: new Int32Array(64),
-    request: new Int32Array(64),
-    node: new Int32Array(64),
+    action: new Int32Array(ROWS),
+    request: new Int32Array(ROWS),
+    node: new Int32Array(ROWS),
     cpuMillis: undefined,
     wakeMs: NEVER,
   };
@@ -51,7 +53,7 @@ export class Cluster {
   /** Starts the request where the placement chooses. False if there is no room, or the room is reserved. */
   readonly tryStart = (request: Request): boolean => {
     if (this.reservations !== undefined && !this.permits(request)) return false;
-    const node = (request.kind === RequestKind.VM ? this.hypervisors : this.workers).find(request);
+    const node = request.kind === RequestKind.VM ? this.hypervisors.find(request) : this.workers.find(request);
     if (node === undefined) return request.kind === RequestKind.SPANNING_TASK && this.trySpanning(request);
     this.start(request, node);
     return true;
@@ -169,21 +171,24 @@ export class Cluster {
   /** @internal */
   readonly release = (request: Request): void => {
     const { node, parts } = request;
-    if (this.watchers !== undefined && node !== undefined && isTask(request)) {
-      for (const watcher of this.watchers) watcher.leaving?.(request);
-    }
+    if (node === undefined) return;
+    if (this.watchers !== undefined) this.tellLeaving(request);
     release(request);
-    if (parts !== undefined) for (const part of parts) this.reindex(part.node);
-    else if (node !== undefined) this.reindex(node);
+    if (parts === undefined) this.reindex(node);
+    else this.reindexParts(parts);
   };
 
   /** @internal What the node has free has changed. */
   readonly reindex = (node: Node): void => {
-    this.placementOf(node)?.update(node);
-    if (this.watchers !== undefined && node.role === NodeRole.WORKER) {
-      for (const watcher of this.watchers) watcher.update?.(node);
-    }
+    if (node.role === NodeRole.WORKER) {
+      this.workers.update(node);
+      if (this.watchers !== undefined) this.tellUpdated(node);
+    } else if (node.role === NodeRole.HYPERVISOR) this.hypervisors.update(node);
   };
+
+  private reindexParts(parts: Part<Node>[]): void {
+    for (const { node } of parts) this.reindex(node);
+  }
 
   private trySpanning(request: Request): boolean {
     const parts = this.gather(request);
@@ -195,10 +200,16 @@ export class Cluster {
     if (isTask(request)) for (const watcher of this.watchers ?? []) watcher.started?.(request, from);
   }
 
+  private tellLeaving(request: Request): void {
+    if (isTask(request)) for (const watcher of this.watchers ?? []) watcher.leaving?.(request);
+  }
+
+  private tellUpdated(node: Node): void {
+    for (const watcher of this.watchers ?? []) watcher.update?.(node);
+  }
+
   private readonly take = (request: Request, node: Node): void => {
-    if (!take(request, node)) {
-      throw new RunError(`The scheduler put request ${request.id} on node ${node.id}, which has no room for it.`);
-    }
+    if (!take(request, node)) throw noRoom(request, node);
     this.reindex(node);
   };
 
@@ -215,4 +226,8 @@ export class Cluster {
     decisions.request[row] = id;
     decisions.node[row] = node;
   }
+}
+
+function noRoom(request: Request, node: Node): RunError {
+  return new RunError(`The scheduler put request ${request.id} on node ${node.id}, which has no room for it.`);
 }

@@ -31,11 +31,11 @@ export function blankRequest(id: number): Request {
     diskMib: 0,
     node: undefined,
     parts: undefined,
-    id,
     kind: RequestKind.TASK,
     submitMs: 0,
     estimateMs: 0,
     tags: DEFAULT_TAGS,
+    id,
   };
 }
 

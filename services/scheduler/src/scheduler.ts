@@ -60,14 +60,16 @@ export class Scheduler implements Actor {
     const { cluster, policy, unplaced } = this;
     cluster.begin(nowMs);
     this.leave(ended);
-    if (nodes) cluster.setNodes(nodes);
+    if (nodes !== undefined) cluster.setNodes(nodes);
     this.enter(submitted);
-    if (unplaced.size > 0) {
-      for (const request of unplaced) if (cluster.tryStart(request)) unplaced.delete(request);
-    }
+    if (unplaced.size > 0) this.placeOthers();
     if (scheduleTasks) policy.schedule(nowMs);
     this.toDatacenter(this.answer);
   };
+
+  private placeOthers(): void {
+    for (const request of this.unplaced) if (this.cluster.tryStart(request)) this.unplaced.delete(request);
+  }
 
   private readonly enter = (submitted: Requests): void => {
     const { requests } = this;
@@ -86,15 +88,16 @@ export class Scheduler implements Actor {
     }
   };
 
-  /** Separate loops, because the first two let the processor fetch all the long-untouched records and nodes at once. */
   private readonly leave = ({ count, id }: Ids): void => {
     const { requests, cluster, policy } = this;
+    checkBooks(requests, id, count);
+    if (policy.ended !== undefined) {
+      for (let row = 0; row < count; row++) if (isTask(requests[id[row]])) policy.ended(requests[id[row]]);
+    }
     for (let row = 0; row < count; row++) {
       const request = requests[id[row]];
-      if (isTask(request)) policy.ended?.(request);
-      else this.unplaced.delete(request);
+      if (!isTask(request)) this.unplaced.delete(request);
+      cluster.release(request);
     }
-    for (let row = 0; row < count; row++) checkBooks(requests[id[row]]);
-    for (let row = 0; row < count; row++) cluster.release(requests[id[row]]);
   };
 }

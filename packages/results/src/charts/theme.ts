@@ -30,14 +30,13 @@ export type Scheme = keyof typeof THEMES;
 export type Theme = (typeof THEMES)[Scheme];
 
 const ROLE_PLACES: Record<Role, number> = { demand: 0, forecast: 1, capacity: 2, trouble: 5 };
-const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 4 });
 
 export function colourOf({ palette }: Theme, which: Role | number): string {
   return palette[typeof which === 'number' ? which % palette.length : ROLE_PLACES[which]];
 }
 
 export function tickLabel(value: number): string {
-  return Math.abs(value) >= 10_000 ? COMPACT.format(value) : formatNumber(value);
+  return Math.abs(value) >= 10_000 ? value.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 4 }) : formatNumber(value);
 }
 
 export function valueAxis({ faint, rule }: Theme, name: string | undefined) {

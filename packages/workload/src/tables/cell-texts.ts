@@ -1,19 +1,15 @@
-import type { DuckDBDataChunk } from '@duckdb/node-api';
-import type { bindings as Bindings } from './duckdb.ts';
+import type { Vector } from '@duckdb/node-bindings';
+import type { duckdb as DuckDB } from './duckdb.ts';
 
 /** A duckdb_string_t: the length, and then the text itself if it is short, or else where to find it. */
 const CELL_BYTES = 16;
 const LENGTH_BYTES = 4;
+const POINTER_AT = 8;
 
-/**
- * A VARCHAR column, trimmed, with '' for NULL. The library makes a view and calls a decoder for every cell, which
- * takes most of the time of reading a trace; so short cells are read here, and one like the last is not read again.
- */
-export function textsOf(bindings: typeof Bindings, rows: DuckDBDataChunk, column: number): string[] {
-  const count = rows.rowCount;
-  const vector = bindings.data_chunk_get_vector(rows.chunk, column);
-  const validity = bindings.vector_get_validity(vector, 8 * Math.ceil(count / 64));
-  const { buffer, byteOffset, byteLength } = bindings.vector_get_data(vector, CELL_BYTES * count);
+/** A VARCHAR column, trimmed, with '' for NULL. A cell that is like the last is not decoded again. */
+export function textsOf(duckdb: typeof DuckDB, vector: Vector, count: number): string[] {
+  const validity = duckdb.vector_get_validity(vector, 8 * Math.ceil(count / 64));
+  const { buffer, byteOffset, byteLength } = duckdb.vector_get_data(vector, CELL_BYTES * count);
   const bytes = Buffer.from(buffer, byteOffset, byteLength);
   const words = new Int32Array(buffer, byteOffset, 4 * count);
   const texts: string[] = [];
@@ -23,7 +19,10 @@ export function textsOf(bindings: typeof Bindings, rows: DuckDBDataChunk, column
     else if (row > 0 && texts[row - 1] && isRepeat(words, at)) texts.push(texts[row - 1]);
     else if (words[at] <= CELL_BYTES - LENGTH_BYTES)
       texts.push(bytes.toString('utf8', start, start + words[at]).trim());
-    else texts.push((rows.getColumnVector(column).getItem(row) as string).trim());
+    else {
+      const far = duckdb.get_data_from_pointer(buffer as ArrayBuffer, byteOffset + CELL_BYTES * row + POINTER_AT, words[at]);
+      texts.push(Buffer.from(far).toString().trim());
+    }
   }
   return texts;
 }

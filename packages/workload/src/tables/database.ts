@@ -1,25 +1,32 @@
 import { sep } from 'node:path';
 import { InputError } from '@cloudtick/kernel';
-import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
+import type { Database } from '@duckdb/node-bindings';
 
-let instance: Promise<DuckDBInstance> | undefined;
+const SETTINGS = {
+  // One thread keeps rows in file order and leaves the other core to the simulation.
+  threads: '1',
+  autoinstall_known_extensions: 'false',
+  autoload_known_extensions: 'false',
+  temp_directory: '',
+};
+
+let database: Promise<Database> | undefined;
 
 /** Loads DuckDB and has it start on another thread. Call it early to have that overlap other start-up work. */
-export async function startDatabase(): Promise<void> {
-  const { DuckDBInstance } = await import('./duckdb.ts');
-  // One thread keeps rows in file order and leaves the other core to the simulation.
-  instance ??= DuckDBInstance.create(':memory:', {
-    threads: '1',
-    autoinstall_known_extensions: 'false',
-    autoload_known_extensions: 'false',
-    temp_directory: '',
-  });
+export async function startDatabase() {
+  const { duckdb } = await import('./duckdb.ts');
+  if (!database) {
+    const config = duckdb.create_config();
+    for (const [name, value] of Object.entries(SETTINGS)) duckdb.set_config(config, name, value);
+    database = duckdb.open(':memory:', config);
+  }
+  return { duckdb, database };
 }
 
-/** A connection to this process's in-memory DuckDB, which reads and writes all tables. Close it after use. */
-export async function connect(): Promise<DuckDBConnection> {
-  await startDatabase();
-  return ((await instance) as DuckDBInstance).connect();
+/** A connection to this process's in-memory DuckDB, which reads and writes all tables. Disconnect it after use. */
+export async function connect() {
+  const { duckdb, database } = await startDatabase();
+  return { duckdb, connection: await duckdb.connect(await database) };
 }
 
 export function quoteText(text: string): string {

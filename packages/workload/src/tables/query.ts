@@ -5,8 +5,9 @@ import { join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { InputError } from '@cloudtick/kernel';
 import { LIMITS } from '@cloudtick/scenario';
-import type { DuckDBDataChunk } from '@duckdb/node-api';
+import type { DataChunk } from '@duckdb/node-bindings';
 import { bytesOf, type DataFile } from '../data-file.ts';
+import { textsOf } from './cell-texts.ts';
 import { connect, quotePath, quoteText } from './database.ts';
 import { type Layout, SAMPLE_ROWS } from './layout.ts';
 
@@ -94,34 +95,37 @@ export function textSql({ syntax }: Layout, column: number): string {
 
 /** Streams the answer to a query on the file. DuckDB works on the next chunk while the caller has this one. */
 export async function* query(file: DataFile, sqlFor: (path: string) => string): AsyncGenerator<Chunk> {
-  const [connection, { bindings }] = await Promise.all([connect(), import('./duckdb.ts')]);
+  const { duckdb, connection } = await connect();
   // Parquet is read from its end, so it cannot be unpacked on the way.
   const folder = file.isParquet && file.gzipped ? await mkdtemp(join(tmpdir(), 'cloudtick-')) : undefined;
-  let upcoming: Promise<DuckDBDataChunk | null> | undefined;
+  let upcoming: Promise<DataChunk | null> | undefined;
   try {
     const path = folder ? join(folder, 'unpacked.parquet') : resolve(file.path);
     if (folder) await pipeline(bytesOf(file), createWriteStream(path));
     // With a small buffer each fetch parses about one chunk, in step with whoever consumes them.
-    const result = await connection.stream(`SET streaming_buffer_size = '16KB'; ${sqlFor(path)}`);
-    for (let chunk = await result.fetchChunk(); chunk && chunk.rowCount > 0; chunk = await upcoming) {
-      upcoming = result.fetchChunk();
-      upcoming.catch(() => {});
+    await duckdb.query(connection, `SET streaming_buffer_size = '16KB'`);
+    const statement = await duckdb.prepare(connection, sqlFor(path));
+    const result = await duckdb.execute_prepared_streaming(statement).finally(() => duckdb.destroy_prepare_sync(statement));
+    for (let chunk = await duckdb.fetch_chunk(result); chunk; chunk = await upcoming) {
       const rows = chunk;
-      const count = rows.rowCount;
+      const count = duckdb.data_chunk_get_size(rows);
+      if (count === 0) break;
+      upcoming = duckdb.fetch_chunk(result);
+      upcoming.catch(() => {});
       yield {
         count,
         numbers(column) {
-          const bytes = bindings.vector_get_data(bindings.data_chunk_get_vector(rows.chunk, column), 8 * count);
+          const bytes = duckdb.vector_get_data(duckdb.data_chunk_get_vector(rows, column), 8 * count);
           return new Float64Array(bytes.buffer, bytes.byteOffset, count);
         },
-        texts: (column) => (rows.getColumnValues(column) as (string | null)[]).map((cell) => cell?.trim() ?? ''),
+        texts: (column) => textsOf(duckdb, duckdb.data_chunk_get_vector(rows, column), count),
       };
     }
   } catch (cause) {
     throw cause instanceof InputError ? cause : new QueryError((cause as Error).message);
   } finally {
     await upcoming?.catch(() => {});
-    connection.closeSync();
+    duckdb.disconnect_sync(connection);
     if (folder) await rm(folder, { recursive: true, force: true });
   }
 }

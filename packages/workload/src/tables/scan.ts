@@ -16,6 +16,7 @@ export interface Piece {
 }
 
 const ISO_UTC = String.raw`[12]\d{3}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|\+00(:00)?)?)?`;
+const ISO_ZONED = String.raw`[12]\d{3}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?[+-](0\d|1[0-4]):?[0-5]\d`;
 const NAN = `'NaN'::DOUBLE`;
 const FALL_BACK = `error('not plain')`;
 
@@ -77,9 +78,7 @@ function plainSql({ file, layout }: Table, fields: Field[], { mark }: Spelling, 
     if (field.column < 0) return field.kind === 'text' ? `''` : NAN;
     const text = cellSql(layout, field);
     if (field.kind === 'text') return text;
-    // The library reads other dates too, but drops their zones.
-    if (field.kind === 'date')
-      return `if(regexp_full_match(${text}, '${ISO_UTC}'), (epoch_us(${text}::TIMESTAMP) // 1000)::DOUBLE, ${FALL_BACK})`;
+    if (field.kind === 'date') return dateSql(text);
     return `coalesce(${layout.syntax === 'json' ? text : `c${field.column}`}::DOUBLE, ${NAN})`;
   });
   // Splitting is faster with no quotes to heed, and one that turns up in a number or round a delimiter is an error.
@@ -92,6 +91,14 @@ function plainSql({ file, layout }: Table, fields: Field[], { mark }: Spelling, 
   // One comparison finds a first cell that starts with # or with a space.
   const mayBeComment = isDelimited && !numeric.includes(0);
   return `SELECT ${cells} FROM ${source} ${mayBeComment ? `WHERE if(c0 < '$', ${FALL_BACK}, true)` : ''}`;
+}
+
+/** The library reads other dates too, but drops their zones or takes the machine's. Slurm has words for no date. */
+function dateSql(text: string): string {
+  const ms = (type: string) => `(epoch_us(${text}::${type}) // 1000)::DOUBLE`;
+  return `CASE WHEN regexp_full_match(${text}, '${ISO_UTC}') THEN ${ms('TIMESTAMP')}
+    WHEN regexp_full_match(${text}, '${ISO_ZONED}') THEN ${ms('TIMESTAMPTZ')}
+    WHEN ${text} IN ('None', 'Unknown') THEN ${NAN} ELSE ${FALL_BACK} END`;
 }
 
 function cellSql(layout: Table['layout'], field: Field): string {

@@ -1,7 +1,6 @@
 // This loads DuckDB, so it is only ever imported dynamically.
-import { DOUBLE, DuckDBDataChunk, VARCHAR } from '@duckdb/node-api';
 import { connect, quoteName, quoteText } from './database.ts';
-import { bindings } from './duckdb.ts';
+import { duckdb } from './duckdb.ts';
 import type { Cells, Headings, RowWriter } from './write-table.ts';
 
 const CHUNK_ROWS = 2048;
@@ -15,41 +14,41 @@ const TYPED: Record<Headings[string], (column: string) => string> = {
 };
 
 export async function writeParquet(file: string, rows: number, headings: Headings, writeRow: RowWriter): Promise<void> {
-  const types = Object.values(headings).map((kind) => (kind === 'text' ? VARCHAR : DOUBLE));
-  const connection = await connect();
+  const types = Object.values(headings).map((kind) => (kind === 'text' ? 'VARCHAR' : 'DOUBLE'));
+  const { connection } = await connect();
   try {
-    await connection.run(`CREATE TEMP TABLE output (${types.map((type, index) => `c${index} ${type}`)})`);
-    const appender = await connection.createAppender('output');
-    const chunk = DuckDBDataChunk.create(types);
+    await duckdb.query(connection, `CREATE TEMP TABLE output (${types.map((type, index) => `c${index} ${type}`)})`);
+    const appender = duckdb.appender_create(connection, null, 'output');
+    const chunk = duckdb.create_data_chunk(types.map((type) => duckdb.create_logical_type(duckdb.Type[type])));
     const cells = new ChunkCells(types.length);
     for (let first = 0; first < rows; first += CHUNK_ROWS) {
       const count = Math.min(CHUNK_ROWS, rows - first);
-      chunk.reset();
-      chunk.rowCount = count;
-      cells.vectors = types.map((_, column) => bindings.data_chunk_get_vector(chunk.chunk, column));
+      duckdb.data_chunk_reset(chunk);
+      duckdb.data_chunk_set_size(chunk, count);
+      cells.vectors = types.map((_, column) => duckdb.data_chunk_get_vector(chunk, column));
       for (cells.row = 0; cells.row < count; cells.row++) {
         cells.column = 0;
         writeRow(cells, first + cells.row);
       }
       for (const [column, vector] of cells.vectors.entries()) {
-        if (types[column] === DOUBLE)
-          bindings.copy_data_to_vector(vector, 0, cells.numbers[column].buffer, 0, 8 * count);
+        if (types[column] === 'DOUBLE')
+          duckdb.copy_data_to_vector(vector, 0, cells.numbers[column].buffer, 0, 8 * count);
       }
-      appender.appendDataChunk(chunk);
+      duckdb.append_data_chunk(appender, chunk);
     }
-    appender.closeSync();
+    duckdb.appender_close_sync(appender);
     const selection = Object.entries(headings).map(
       ([heading, kind], index) => `${TYPED[kind](`c${index}`)} AS ${quoteName(heading)}`,
     );
-    await connection.run(`COPY (SELECT ${selection} FROM output) TO ${quoteText(file)} (FORMAT parquet)`);
+    await duckdb.query(connection, `COPY (SELECT ${selection} FROM output) TO ${quoteText(file)} (FORMAT parquet)`);
   } finally {
-    connection.closeSync();
+    duckdb.disconnect_sync(connection);
   }
 }
 
 /** Text goes straight to a chunk's vectors, and numbers are gathered to be copied there at once. */
 class ChunkCells implements Cells {
-  vectors: ReturnType<typeof bindings.data_chunk_get_vector>[] = [];
+  vectors: ReturnType<typeof duckdb.data_chunk_get_vector>[] = [];
   readonly numbers: Float64Array<ArrayBuffer>[];
   row = 0;
   column = 0;
@@ -80,7 +79,7 @@ class ChunkCells implements Cells {
   }
 
   text(lastPiece: string): void {
-    bindings.vector_assign_string_element(this.vectors[this.column++], this.row, this.spelt + lastPiece);
+    duckdb.vector_assign_string_element(this.vectors[this.column++], this.row, this.spelt + lastPiece);
     this.spelt = '';
   }
 

@@ -26,25 +26,26 @@ export class DecisionApplier {
   ) {}
 
   readonly apply = (decisions: Decisions): void => {
+    const { count, action, node } = decisions;
     this.world.exchange.answered(decisions.wakeMs);
-    for (let row = 0; row < decisions.count; row++) {
-      const action = decisions.action[row];
+    for (let row = 0; row < count; row++) {
       const request = this.world.requests.byId[decisions.request[row]];
       if (request === undefined)
         throw new RunError(`The scheduler decided on the unknown request ${decisions.request[row]}.`);
-      if (action === Action.START) this.start(request, decisions.node[row]);
-      else if (action === Action.START_PART) row = this.startParts(request, decisions, row);
-      else if (action === Action.MOVE) this.move(request, decisions.node[row]);
-      else if (action === Action.STOP) this.stop(request);
-      else if (action === Action.REJECT) this.reject(request);
-      else this.refuse(request, `action ${action} is unknown`);
+      if (action[row] === Action.START) this.start(request, node[row]);
+      else if (action[row] === Action.START_PART) row = this.startParts(request, decisions, row);
+      else if (action[row] === Action.MOVE) this.move(request, node[row]);
+      else if (action[row] === Action.STOP) this.stop(request);
+      else if (action[row] === Action.REJECT) this.reject(request);
+      else this.refuse(request, `action ${action[row]} is unknown`);
     }
   };
 
   private readonly start = (request: Request, node: number): void => {
     this.leaveQueue(request);
     this.take(request, node);
-    this.tenantOf(request).started(request);
+    if (isTask(request)) this.jobs.started(request);
+    else this.tenantOf(request).started(request);
   };
 
   /** Returns the row of the last part. */
@@ -60,7 +61,7 @@ export class DecisionApplier {
     for (; row < count && requests[row] === request.id && action[row] === Action.START_PART; row++) {
       const part = cpuMillis?.[row] ?? 0;
       const taken = part > 0 && takePart(request, this.openNode(request, node[row]), part);
-      if (!taken) this.refuse(request, `node ${node[row]} has no room for its part`);
+      if (!taken) this.refuseNode(request, node[row], 'has no room for its part');
       missing -= part;
     }
     if (missing !== 0) this.refuse(request, 'its parts do not add up to its cores');
@@ -69,7 +70,7 @@ export class DecisionApplier {
   }
 
   private move(request: Request, node: number): void {
-    this.expect(request, Phase.RUNNING);
+    this.expectRunning(request);
     this.tenantOf(request).move(request, () => {
       release(request);
       this.take(request, node);
@@ -77,7 +78,7 @@ export class DecisionApplier {
   }
 
   private stop(request: Request): void {
-    this.expect(request, Phase.RUNNING);
+    this.expectRunning(request);
     this.expectTask(request);
     this.jobs.preempt(request);
     this.world.exchange.startsWaiting(request);
@@ -90,17 +91,17 @@ export class DecisionApplier {
   }
 
   private take(request: Request, node: number): void {
-    if (!take(request, this.openNode(request, node))) this.refuse(request, `node ${node} has no room for it`);
+    if (!take(request, this.openNode(request, node))) this.refuseNode(request, node, 'has no room for it');
   }
 
   private openNode(request: Request, id: number): Node {
     const node = this.world.machines.nodes[id];
     const role = request.kind === RequestKind.VM ? NodeRole.HYPERVISOR : NodeRole.WORKER;
-    return node?.role === role ? node : this.refuse(request, `node ${id} does not take it`);
+    return node !== undefined && node.role === role ? node : this.refuseNode(request, id, 'does not take it');
   }
 
   private leaveQueue(request: Request): void {
-    this.expect(request, Phase.WAITING);
+    if (request.phase !== Phase.WAITING) this.refuse(request, 'it is not waiting');
     this.world.exchange.stopsWaiting(request);
   }
 
@@ -109,13 +110,16 @@ export class DecisionApplier {
     return request.kind === RequestKind.REPLICA ? this.services : (this.vms as Tenant);
   }
 
-  private expect(request: Request, phase: Phase): void {
-    if (request.phase === phase) return;
-    this.refuse(request, phase === Phase.WAITING ? 'it is not waiting' : 'it is not running');
+  private expectRunning(request: Request): void {
+    if (request.phase !== Phase.RUNNING) this.refuse(request, 'it is not running');
   }
 
   private expectTask(request: Request): void {
     if (!isTask(request)) this.refuse(request, 'only tasks can be stopped or rejected');
+  }
+
+  private refuseNode(request: Request, node: number, why: string): never {
+    this.refuse(request, `node ${node} ${why}`);
   }
 
   private refuse(request: Request, why: string): never {

@@ -4,6 +4,9 @@ import { type Changes, type Nodes, writeTags } from '@cloudtick/protocol';
 import type { Node } from './machines/machines.ts';
 import { isTask, Phase, type Request } from './requests.ts';
 
+/** Enough for most batches. V8 reaches a column faster for as long as it has never been replaced. */
+const ROWS = 256;
+
 /** Gathers what the scheduler has yet to hear, and knows when it is worth asking for decisions. */
 export class Exchange {
   readonly changes: Changes;
@@ -40,6 +43,7 @@ export class Exchange {
     submitted.estimateMs[row] = request.estimateMs;
     writeResources(request, submitted, row);
     if (request.tags !== undefined) writeTags(request.tags, submitted, row, submitted.id.length);
+    else if (submitted.isRetry !== undefined) submitted.isRetry[row] = 0;
     this.startsWaiting(request);
     this.status.tasksStale = true;
   };
@@ -127,15 +131,15 @@ export class Exchange {
 function noChanges(): Changes {
   return {
     nowMs: 0,
-    ended: { count: 0, id: new Int32Array(0) },
+    ended: { count: 0, id: new Int32Array(ROWS) },
     nodes: undefined,
     submitted: {
       count: 0,
-      id: new Int32Array(0),
-      kind: new Int32Array(0),
-      submitMs: new Float64Array(0),
-      estimateMs: new Float64Array(0),
-      cpuMillis: new Int32Array(0),
+      id: new Int32Array(ROWS),
+      kind: new Int32Array(ROWS),
+      submitMs: new Float64Array(ROWS),
+      estimateMs: new Float64Array(ROWS),
+      cpuMillis: new Int32Array(ROWS),
       memoryMib: undefined,
       gpuMillis: undefined,
       diskMib: undefined,
@@ -144,6 +148,7 @@ function noChanges(): Changes {
       jobType: undefined,
       pathMs: undefined,
       qos: [],
+      isRetry: undefined,
     },
     scheduleTasks: false,
   };

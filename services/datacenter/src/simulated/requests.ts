@@ -86,17 +86,17 @@ export class Requests {
       diskMib: 0,
       node: undefined,
       parts: undefined,
-      id: this.byId.length,
-      kind: RequestKind.TASK,
       phase: Phase.FREE,
       owner: 0,
       instance: 0,
       tags: undefined,
+      kind: RequestKind.TASK,
       submitMs: 0,
       runtimeMs: 0,
       estimateMs: 0,
       firstStartMs: NOT_YET,
       endMs: NOT_YET,
+      id: this.byId.length,
     };
     this.byId.push(request);
     return request;

@@ -24,6 +24,7 @@ const NUMBERS = {
   estimate_s: { key: 'estimateMs', factor: SECOND_MS, most: LIMITS.timeMs, empty: 0 },
 } as const;
 type NumberColumn = keyof typeof NUMBERS;
+type NumberRule = (typeof NUMBERS)[NumberColumn];
 
 /** These mean something only once the whole file is known. */
 const TEXTS = ['parents', 'user', 'job', 'type', 'job_type', 'datacenter'];
@@ -109,33 +110,33 @@ function tasksOf(piece: Piece, numbers: NumberColumn[], reading: Reading): Tasks
     throw new InputError(table.file.path, `is past the limit of ${LIMITS.tasks} tasks`);
   const columns: Record<string, unknown> = { count: piece.count, qos: [] };
   for (let at = 0; at < numbers.length; at++) {
-    const { key, factor, most, empty } = NUMBERS[numbers[at]];
+    const rule = NUMBERS[numbers[at]];
+    const { key, factor, most } = rule;
     const values = piece.columns[at] as Float64Array;
-    const bad = scale(values, factor, most, empty);
+    const column = key.endsWith('Ms') ? values : new Int32Array(values.buffer, values.byteOffset, values.length);
+    const bad = convert(values, column, rule);
     if (bad >= 0)
       throw new InputError(table.place(piece.first + bad), `${numbers[at]} ${faultOf(values[bad], most / factor)}`);
-    columns[key] = key.endsWith('Ms') ? values : narrowed(values);
+    columns[key] = column;
   }
   const tasks = columns as unknown as Tasks;
   tasks.estimateMs &&= tasks.estimateMs.map((ms, row) => mendEstimate(ms, tasks.runtimeMs[row], reading));
   return tasks;
 }
 
-/** Converts in place. Returns the first row that is out of range, or -1. */
-function scale(values: Float64Array, factor: number, most: number, empty: number): number {
-  for (let row = 0; row < values.length; row++) {
-    const value = Number.isNaN(values[row]) ? empty : values[row] * factor;
-    if (!(value >= 0 && value <= most)) return row;
-    values[row] = Math.floor(value + 0.5);
+/** Converts `values` into `column`, which may lie in their own memory. Returns the first row that is out of range, or -1. */
+function convert(values: Float64Array, column: Float64Array | Int32Array, { factor, most, empty }: NumberRule): number {
+  // Each sign has V8 unbox a number once, and not at every row.
+  const [count, times, limit, blank] = [values.length, +factor, +most, +empty];
+  for (let row = 0; row < count; row++) {
+    let value = values[row] * times;
+    if (!(value >= 0 && value <= limit)) {
+      if (!Number.isNaN(value) || Number.isNaN(blank)) return row;
+      value = blank;
+    }
+    column[row] = Math.floor(value + 0.5);
   }
   return -1;
-}
-
-/** The same whole numbers in the first half of their own memory, which saves an allocation for each piece. */
-function narrowed(values: Float64Array): Int32Array {
-  const wholes = new Int32Array(values.buffer, values.byteOffset, values.length);
-  for (let row = 0; row < wholes.length; row++) wholes[row] = values[row];
-  return wholes;
 }
 
 function finite({ columns, first }: Piece, at: number, name: string, table: Table): Float64Array {

@@ -9,6 +9,8 @@ export class Intake {
   batch: TaskBatch | undefined;
   /** The next task's row in the batch, and its first edge. */
   row = 0;
+  /** When that task arrives; NEVER without a batch. */
+  nextMs = NEVER;
   private edge = 0;
   private readonly cursor;
 
@@ -29,15 +31,11 @@ export class Intake {
     return this.batch === undefined && !this.cursor.ended;
   }
 
-  get nextMs(): number {
-    return this.batch === undefined ? NEVER : this.batch.tasks.submitMs[this.row];
-  }
-
   supply(batch: TaskBatch): void {
     this.batch = batch;
     this.row = this.cursor.task - batch.first;
     this.edge = 0;
-    this.dropIfSpent(batch);
+    this.lookAhead(batch);
   }
 
   /** The parents of the next task. */
@@ -54,12 +52,17 @@ export class Intake {
   advance(batch: TaskBatch): void {
     this.cursor.task++;
     this.row++;
-    this.dropIfSpent(batch);
+    this.lookAhead(batch);
   }
 
-  private dropIfSpent(batch: TaskBatch): void {
-    if (this.row < batch.tasks.count) return;
+  private lookAhead(batch: TaskBatch): void {
+    if (this.row < batch.tasks.count) this.nextMs = batch.tasks.submitMs[this.row];
+    else this.drop(batch);
+  }
+
+  private drop({ last }: TaskBatch): void {
     this.batch = undefined;
-    this.cursor.ended = batch.last;
+    this.nextMs = NEVER;
+    this.cursor.ended = last;
   }
 }

@@ -1,9 +1,9 @@
-import { checkBooks, readResources, release } from '@cloudtick/capacity';
+import { checkBooks, type Part, readResources, release } from '@cloudtick/capacity';
 import { bucketsFor, EventQueue, Gauge, type State, unboxed } from '@cloudtick/kernel';
-import { hasTags, InstanceStatus, RequestKind, readTags, type TaskBatch, type Track } from '@cloudtick/protocol';
+import { DEFAULT_TAGS, hasTags, InstanceStatus, RequestKind, readTags, type TaskBatch, type Track } from '@cloudtick/protocol';
 import type { RunSpec } from '@cloudtick/scenario';
 import type { Tenant } from '../decisions.ts';
-import { speedOf } from '../machines/machines.ts';
+import { type Node, speedOf } from '../machines/machines.ts';
 import { isTask, NOT_YET, nodeIdOf, Phase, type Request } from '../requests.ts';
 import { Event, type World } from '../world.ts';
 import { Attempts, type Timetable } from './attempts.ts';
@@ -25,7 +25,6 @@ export class Jobs implements Tenant, Launcher, Timetable {
   private readonly completions: EventQueue;
   private readonly queueLength: Gauge;
   private readonly kind: RequestKind;
-  private readonly due: Request[] = [];
   private readonly status;
   private attempts: Attempts | undefined;
 
@@ -39,7 +38,7 @@ export class Jobs implements Tenant, Launcher, Timetable {
     this.tally = new Tally(state.part('tally'));
     this.log = recordInstances ? new InstanceLog(state.part('log'), world) : undefined;
     this.graph = new JobGraph(state.part('graph'), this.tally, this);
-    this.completions = new EventQueue(state.part('completions'));
+    this.completions = new EventQueue(state.part('completions'), (ids, count) => checkBooks(world.requests.byId, ids, count));
     this.queueLength = new Gauge(state.part('queue'), bucketsFor(scenario.datacenters.length));
     this.kind = tasksSpanNodes ? RequestKind.SPANNING_TASK : RequestKind.TASK;
     this.status = state.keep('status', () => ({ hasTraits: false }));
@@ -71,17 +70,15 @@ export class Jobs implements Tenant, Launcher, Timetable {
   }
 
   readonly completeDue = (nowMs: number): void => {
-    const { world, due } = this;
-    const count = this.gatherDue(nowMs);
+    const count = this.completions.takeDue(nowMs);
+    const { due } = this.completions;
+    const { byId } = this.world.requests;
     for (let index = 0; index < count; index++) {
-      const request = due[index];
-      if (this.attempts !== undefined) this.wake(request, this.attempts, nowMs);
-      else if (request.phase === Phase.RUNNING) {
-        world.record(Event.TASK_COMPLETED, request.owner, request.instance);
-        this.vacate(request);
-        if (!world.machines.isUnlimited) world.exchange.ended(request);
-        this.retire(request);
-      }
+      const request = byId[due[index]];
+      // The event of an instance that was since stopped or moved is stale.
+      if (request.endMs !== nowMs || request.phase < Phase.RUNNING) continue;
+      if (this.attempts === undefined) this.complete(request);
+      else this.wake(request, this.attempts, nowMs);
     }
   };
 
@@ -99,10 +96,9 @@ export class Jobs implements Tenant, Launcher, Timetable {
 
   readonly launch = (request: Request, instances: number): Setback | undefined => {
     const { machines, requests } = this.world;
-    const spans = this.kind === RequestKind.SPANNING_TASK;
-    if (!machines.couldHold(request) && !(spans && machines.couldHoldSpread(request))) return TOO_BIG;
-    this.submit(request);
-    for (let instance = 1; instance < instances; instance++) this.submit(requests.openSibling(request, instance));
+    if (!machines.couldHold(request)) return TOO_BIG;
+    this.enqueue(request);
+    for (let instance = 1; instance < instances; instance++) this.enqueue(requests.openSibling(request, instance));
     return undefined;
   };
 
@@ -120,10 +116,8 @@ export class Jobs implements Tenant, Launcher, Timetable {
   }
 
   submit(request: Request): void {
-    const { machines, exchange, occupancy } = this.world;
-    if (machines.isUnlimited) this.started(request);
-    else exchange.submit(request);
-    occupancy?.queue(request);
+    request.tags = { ...(request.tags ?? DEFAULT_TAGS), isRetry: true };
+    this.enqueue(request);
   }
 
   readonly started = (request: Request): void => {
@@ -199,35 +193,29 @@ export class Jobs implements Tenant, Launcher, Timetable {
     return [{ name: 'waitingTasks', subject: this.world.name, ...this.queueLength.finish(endMs) }];
   }
 
+  private readonly enqueue = (request: Request): void => {
+    const { machines, exchange, occupancy } = this.world;
+    if (machines.isUnlimited) this.started(request);
+    else exchange.submit(request);
+    if (occupancy !== undefined) occupancy.queue(request);
+  };
+
   private newAttempts(): Attempts {
     return new Attempts(this.state.part('attempts'), this.world, this.spec, this, this.tally, this.log);
   }
 
   private wake(request: Request, attempts: Attempts, nowMs: number): void {
-    // A stale event may fall on the same instant as the real one.
-    if (request.endMs !== nowMs) return;
     request.endMs = NOT_YET;
     if (request.phase === Phase.LAGGING) this.graph.resume(this.graph.taskOf(request) as LiveTask, nowMs);
     else attempts.due(request);
   }
 
-  /**
-   * Puts the instances that end now into `due`. Their records have left the cache since they started,
-   * and so have their nodes; a loop that only looks at them lets the processor fetch them all at once.
-   */
-  private readonly gatherDue = (nowMs: number): number => {
-    const { completions, due } = this;
-    const { byId } = this.world.requests;
-    let count = 0;
-    for (let id = completions.popDue(nowMs); id >= 0; id = completions.popDue(nowMs)) due[count++] = byId[id];
-    let kept = 0;
-    for (let index = 0; index < count; index++) {
-      const request = due[index];
-      // The event of an instance that was since stopped or moved is stale.
-      if (request.endMs === nowMs && request.phase >= Phase.RUNNING) due[kept++] = request;
-    }
-    for (let index = 0; index < kept; index++) checkBooks(due[index]);
-    return kept;
+  private readonly complete = (request: Request): void => {
+    const { world } = this;
+    world.record(Event.TASK_COMPLETED, request.owner, request.instance);
+    this.vacate(request);
+    if (!world.machines.isUnlimited) world.exchange.ended(request);
+    this.retire(request);
   };
 
   private readonly admit = (batch: TaskBatch, row: number, isTagged: boolean, nowMs: number): void => {
@@ -262,10 +250,13 @@ export class Jobs implements Tenant, Launcher, Timetable {
   };
 
   private readonly load = ({ node, parts, cpuMillis }: Request, sign: number): void => {
-    const { meter } = this.world;
-    if (parts === undefined) meter.load(node, sign * cpuMillis);
-    else for (const part of parts) meter.load(part.node, sign * part.amounts.cpuMillis);
+    if (parts === undefined) this.world.meter.load(node, sign * cpuMillis);
+    else this.loadParts(parts, sign);
   };
+
+  private loadParts(parts: Part<Node>[], sign: number): void {
+    for (const { node, amounts } of parts) this.world.meter.load(node, sign * amounts.cpuMillis);
+  }
 
   /** The instance is over for good. */
   readonly retire = (request: Request, setback?: Setback): void => {

@@ -18,11 +18,11 @@ export function hasTraits({ cpuShare, profile, failureRate, lagMs }: Tasks): boo
 }
 
 export function readTraits(tasks: Tasks, row: number): Traits {
-  const { priority, user, jobType, pathMs, qos } = readTags(tasks, row);
+  const { priority, user, jobType, pathMs, qos, isRetry } = readTags(tasks, row);
   const cpuShare = Math.min(1, tasks.cpuShare?.[row] ?? PLAIN.cpuShare);
   const profile = tasks.profile?.[row] ?? PLAIN.profile;
   const failureRate = tasks.failureRate?.[row] ?? PLAIN.failureRate;
-  return { priority, user, jobType, pathMs, qos, cpuShare, profile, failureRate };
+  return { priority, user, jobType, pathMs, qos, isRetry, cpuShare, profile, failureRate };
 }
 
 export function traitsOf({ tags }: Request): Traits {

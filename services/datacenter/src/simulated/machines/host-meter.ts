@@ -68,8 +68,8 @@ export class HostMeter extends Meter {
     reading.busyMillis += cpuMillis;
     total.busySlope += slope;
     if (reading.busyMillis < NOTHING) reading.busyMillis = total.busySlope = 0;
-    const host = this.machines.hostOf(node);
-    if (host !== NO_HOST && this.hasPower) this.redraw(host, cpuMillis, slope);
+    const host = this.hasPower ? this.machines.hostOf(node) : NO_HOST;
+    if (host !== NO_HOST) this.redraw(host, cpuMillis, slope);
   }
 
   switch(host: number, isOn: boolean): void {

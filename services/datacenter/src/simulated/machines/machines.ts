@@ -1,7 +1,7 @@
-import { fits, partOf, type Resources, type Room, resources } from '@cloudtick/capacity';
+import { capacityOf, couldHold, type Part, type Resources, type Room, copyOf, type Shape, workerShapes } from '@cloudtick/capacity';
 import type { State } from '@cloudtick/kernel';
-import { NodeRole } from '@cloudtick/protocol';
-import { type Datacenter, hasMachines, LIMITS, workerGroups } from '@cloudtick/scenario';
+import { NodeRole, RequestKind } from '@cloudtick/protocol';
+import { type Datacenter, hasMachines } from '@cloudtick/scenario';
 import type { Request } from '../requests.ts';
 
 /** A host or a VM. */
@@ -24,16 +24,12 @@ export class Machines {
   readonly isUnlimited: boolean;
   /** The VM in each place, by its id less `hostCount`. */
   private readonly guests: { vm: number; host: number }[];
-  /** The capacity of one node of each group that runs tasks, and how many of them there can be. */
-  private readonly shapes: Resources[];
-  private readonly counts: number[];
+  private readonly shapes: Shape[];
 
   constructor(state: State, datacenter: Datacenter) {
-    const workers = workerGroups(datacenter).filter(({ count }) => count > 0);
     this.isUnlimited = !hasMachines(datacenter);
     this.hostCount = datacenter.hosts.reduce((sum, { count }) => sum + count, 0);
-    this.shapes = workers.map((group) => capacityOf(group));
-    this.counts = workers.map(({ count }) => count);
+    this.shapes = workerShapes(datacenter);
     this.guests = state.keep('guests', () => []);
     this.nodes = state.keep('nodes', () => {
       const nodes: Node[] = [];
@@ -42,7 +38,7 @@ export class Machines {
         const { count, speed } = hosts;
         const capacity = capacityOf(hosts);
         for (let host = 0; host < count; host++) {
-          nodes.push({ id: nodes.length, free: capacityOf(hosts), role, group, speed, capacity });
+          nodes.push(newNode(nodes.length, role, group, speed, capacity));
         }
       }
       return nodes;
@@ -52,9 +48,7 @@ export class Machines {
   /** Adds a closed place for a VM. */
   addPlace(group: number, capacity: Resources): Node {
     const { nodes } = this;
-    const { cpuMillis, memoryMib, gpuMillis, diskMib } = capacity;
-    const free = resources(cpuMillis, memoryMib, gpuMillis, diskMib);
-    nodes.push({ id: nodes.length, free, role: NodeRole.CLOSED, group, speed: 1, capacity });
+    nodes.push(newNode(nodes.length, NodeRole.CLOSED, group, 1, capacity));
     this.guests.push({ vm: -1, host: NO_HOST });
     return nodes[nodes.length - 1];
   }
@@ -69,42 +63,28 @@ export class Machines {
     return node === undefined ? NO_HOST : (this.guestOf(node)?.host ?? node.id);
   }
 
-  /** Whether the request would fit on one node of an empty datacenter. */
+  /** Whether the request would fit in an empty datacenter. */
   couldHold(request: Request): boolean {
-    const { shapes } = this;
-    for (let group = 0; group < shapes.length; group++) if (fits(request, shapes[group])) return true;
-    return this.isUnlimited;
+    return this.isUnlimited || couldHold(this.shapes, request, request.kind === RequestKind.SPANNING_TASK);
   }
+}
 
-  /** Whether it would fit if spread over all of them. */
-  couldHoldSpread(request: Request): boolean {
-    const usableCpu = this.shapes.reduce(
-      (sum, shape, group) =>
-        fits(partOf(request, Math.min(shape.cpuMillis, request.cpuMillis)), shape)
-          ? sum + this.counts[group] * shape.cpuMillis
-          : sum,
-      0,
-    );
-    return usableCpu >= request.cpuMillis;
-  }
+/** Its fields are in another order than the scheduler's, so that V8 does not box a whole speed as it must those. */
+function newNode(id: number, role: NodeRole, group: number, speed: number, capacity: Resources): Node {
+  return { capacity, id, role, group, speed, free: copyOf(capacity) };
 }
 
 /** How fast a started request runs. One that spans nodes goes at the pace of the slowest. */
 export function speedOf({ node, parts }: Request): number {
-  if (parts !== undefined) return parts.reduce((slowest, part) => Math.min(slowest, part.node.speed), Infinity);
+  if (parts !== undefined) return slowestOf(parts);
   return node === undefined ? 1 : node.speed;
+}
+
+function slowestOf(parts: Part<Node>[]): number {
+  return parts.reduce((slowest, part) => Math.min(slowest, part.node.speed), Infinity);
 }
 
 /** What a placed request holds, node by node. */
 export function holdingsOf(request: Request): { node: Node; amounts: Resources }[] {
   return request.parts ?? (request.node ? [{ node: request.node, amounts: request }] : []);
-}
-
-/** `unstated` stands for memory or disk that the scenario leaves out. */
-export function capacityOf(
-  { cpu, memory, gpu = 0, disk }: { cpu: number; memory?: number; gpu?: number; disk?: number },
-  unstated: number = LIMITS.amount,
-): Resources {
-  // Whole numbers that come out of floating-point arithmetic would slow every sum that they enter.
-  return resources(cpu | 0, (memory ?? unstated) | 0, gpu | 0, (disk ?? unstated) | 0);
 }

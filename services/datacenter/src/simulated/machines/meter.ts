@@ -47,7 +47,7 @@ export class Meter {
   load(node: Node | undefined, cpuMillis: number): void {
     const { reading } = this;
     reading.busyMillis += cpuMillis;
-    if (node !== undefined) reading.loadWatts += cpuMillis * (this.wattsPerMillicore[node.group] ?? 0);
+    if (node !== undefined) reading.loadWatts += cpuMillis * this.wattsPerMillicore[node.group];
   }
 
   /** Accounts for the time up to `nowMs`, before anything changes there. */

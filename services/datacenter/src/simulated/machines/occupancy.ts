@@ -7,7 +7,8 @@ import { isTask, type Request } from '../requests.ts';
 import { Event, type World } from '../world.ts';
 import type { HostMeter } from './host-meter.ts';
 import { Ledger } from './ledger.ts';
-import { capacityOf, NO_HOST, type Node } from './machines.ts';
+import { capacityOf } from '@cloudtick/capacity';
+import { NO_HOST, type Node } from './machines.ts';
 import { PowerSwitch } from './power-switch.ts';
 
 const NONE = -1;

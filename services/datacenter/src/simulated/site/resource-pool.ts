@@ -1,13 +1,14 @@
+import type { Resources } from '@cloudtick/capacity';
 import { bucketsFor, Gauge, type State } from '@cloudtick/kernel';
 import type { ResourceUse, Track } from '@cloudtick/protocol';
 import { type Datacenter, nodeGroups, workerGroups } from '@cloudtick/scenario';
 import type { Occupancy } from '../machines/occupancy.ts';
 
 const RESOURCES = [
-  { key: 'cpu', field: 'cpuMillis', unit: 1000, track: 'cores', reserved: 'reservedCores' },
-  { key: 'memory', field: 'memoryMib', unit: 1024, track: 'memoryGib', reserved: 'reservedMemoryGib' },
-  { key: 'gpu', field: 'gpuMillis', unit: 1000, track: 'gpus', reserved: 'reservedGpus' },
-  { key: 'disk', field: 'diskMib', unit: 1024, track: 'diskGib', reserved: 'reservedDiskGib' },
+  { key: 'cpu', of: (amounts: Resources) => amounts.cpuMillis, unit: 1000, track: 'cores', reserved: 'reservedCores' },
+  { key: 'memory', of: (amounts: Resources) => amounts.memoryMib, unit: 1024, track: 'memoryGib', reserved: 'reservedMemoryGib' },
+  { key: 'gpu', of: (amounts: Resources) => amounts.gpuMillis, unit: 1000, track: 'gpus', reserved: 'reservedGpus' },
+  { key: 'disk', of: (amounts: Resources) => amounts.diskMib, unit: 1024, track: 'diskGib', reserved: 'reservedDiskGib' },
 ] as const;
 
 /** The datacenter-wide view of each resource: what is reserved, out of that and what open nodes have free. */
@@ -39,13 +40,14 @@ export class ResourcePool {
     const { held, loads } = this.occupancy.books;
     const { sinceMs } = this.clock;
     if (nowMs === sinceMs) return;
-    for (const { field, unit, perNode, capacityGauge, reservedGauge, totals } of this.resources) {
+    for (const { of, unit, perNode, capacityGauge, reservedGauge, totals } of this.resources) {
       let free = 0;
       for (let group = 0; group < loads.length; group++) {
-        free += loads[group].openNodes * perNode[group] - loads[group].held[field];
+        free += loads[group].openNodes * perNode[group] - of(loads[group].held);
       }
-      const reserved = held[field] / unit;
-      const capacity = (held[field] + free) / unit;
+      const taken = of(held);
+      const reserved = taken / unit;
+      const capacity = (taken + free) / unit;
       capacityGauge.set(sinceMs, capacity);
       reservedGauge.set(sinceMs, reserved);
       totals.capacity += capacity * (nowMs - sinceMs);
