@@ -161,7 +161,10 @@ async function asParquet(csv) {
   const file = `${csv}.parquet`;
   const text = (path) => `'${path.replaceAll("'", "''")}'`;
   if (!existsSync(file))
-    await duckdb.query(await duckdb.connect(await duckdb.open()), `COPY (FROM read_csv(${text(csv)})) TO ${text(file)}`);
+    await duckdb.query(
+      await duckdb.connect(await duckdb.open()),
+      `COPY (FROM read_csv(${text(csv)})) TO ${text(file)}`,
+    );
   return file;
 }
 

@@ -81,11 +81,12 @@ test("a heading stays text in queries and in the terminal, and an id in a spread
 
 test("Parquet's own times are read in UTC", async () => {
   const file = join(scratch(), 'load');
-  const connection = await connect();
-  await connection.run(
+  const { duckdb, connection } = await connect();
+  await duckdb.query(
+    connection,
     `COPY (SELECT TIMESTAMPTZ '2025-06-01 12:00:00+02' + INTERVAL (n) MINUTE AS moment, n::INTEGER AS load FROM range(3) t(n)) TO ${quoteText(file)} (FORMAT parquet)`,
   );
-  connection.closeSync();
+  duckdb.disconnect_sync(connection);
   expect(await cloudtickJson(['inspect', file], undefined, { TZ: 'Asia/Kolkata' })).toMatchObject({
     start: '2025-06-01T10:00:00Z',
     max: 2,

@@ -25,7 +25,9 @@ async function offerLibrary(): Promise<void> {
   const library = await import('../library.ts');
   Reflect.set(globalThis, Symbol.for('cloudtick'), library);
   const url = moduleOf(`export const { ${Object.keys(library)} } = globalThis[Symbol.for('cloudtick')];`);
-  register(moduleOf(`export const resolve = (name, context, next) => next(name === 'cloudtick' ? "${url}" : name, context);`));
+  register(
+    moduleOf(`export const resolve = (name, context, next) => next(name === 'cloudtick' ? "${url}" : name, context);`),
+  );
 }
 
 function moduleOf(source: string): string {

@@ -1,6 +1,6 @@
 import { availableParallelism, homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { interruption } from '../interrupt.ts';
 import { port, repeatable, wholeNumber } from '../options.ts';
 
@@ -24,11 +24,10 @@ export function addCluster(program: Command): void {
       '--store <folder>',
       'where NATS keeps runs (default: under ~/.local/state/cloudtick; with --port 0, nowhere)',
     )
-    .option(
-      '--workers <n>',
-      'how many workers do sweeps',
-      wholeNumber(0, 1024),
-      Math.min(availableParallelism(), MOST_DEFAULT_WORKERS),
+    .addOption(
+      new Option('--workers <n>', 'how many workers do sweeps')
+        .argParser(wholeNumber(0, 1024))
+        .default(Math.min(availableParallelism(), MOST_DEFAULT_WORKERS), `one a core, up to ${MOST_DEFAULT_WORKERS}`),
     )
     .option('--grpc-port <n>', "the control API's port; 0 picks a free one", port, 0)
     .option('--metrics-port <n>', 'the first of the ports for metrics, one a process; 0 picks free ones', port, 0)

@@ -36,7 +36,9 @@ export function colourOf({ palette }: Theme, which: Role | number): string {
 }
 
 export function tickLabel(value: number): string {
-  return Math.abs(value) >= 10_000 ? value.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 4 }) : formatNumber(value);
+  return Math.abs(value) >= 10_000
+    ? value.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 4 })
+    : formatNumber(value);
 }
 
 export function valueAxis({ faint, rule }: Theme, name: string | undefined) {

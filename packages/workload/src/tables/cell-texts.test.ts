@@ -1,13 +1,14 @@
 import { expect, test } from 'vitest';
 import { textsOf } from './cell-texts.ts';
-import { connect } from './database.ts';
-import { bindings } from './duckdb.ts';
+import { connect, quoteText } from './database.ts';
 
-test('gives what the library gives, for short, long, repeated and missing cells', async () => {
-  const cells = `['a', 'a', NULL, 'a', ' é€ ', '', 'twelve bytes', 'twelve bytez', 'thirteen bytes', 'thirteen bytez']`;
-  const connection = await connect();
-  const result = await connection.run(`SELECT ${cells}[1 + (hash(range) % 10)::INT] FROM range(2000)`);
-  const rows = await result.fetchChunk();
-  expect(textsOf(bindings, rows, 0)).toEqual(rows.getColumnValues(0).map((cell) => cell?.trim() ?? ''));
-  connection.closeSync();
+test('reads short, long, repeated and missing cells', async () => {
+  const kinds = ['a', null, ' é€ ', '', 'twelve bytes', 'twelve bytez', 'thirteen bytes', 'thirteen bytez'];
+  const cells = kinds.flatMap((first) => kinds.flatMap((second) => [first, second]));
+  const { duckdb, connection } = await connect();
+  const list = cells.map((cell) => (cell === null ? 'NULL' : quoteText(cell)));
+  const chunk = await duckdb.fetch_chunk(await duckdb.query(connection, `SELECT unnest([${list}])`));
+  const texts = textsOf(duckdb, duckdb.data_chunk_get_vector(chunk, 0), cells.length);
+  expect(texts).toEqual(cells.map((cell) => cell?.trim() ?? ''));
+  duckdb.disconnect_sync(connection);
 });

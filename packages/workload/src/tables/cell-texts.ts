@@ -20,7 +20,11 @@ export function textsOf(duckdb: typeof DuckDB, vector: Vector, count: number): s
     else if (words[at] <= CELL_BYTES - LENGTH_BYTES)
       texts.push(bytes.toString('utf8', start, start + words[at]).trim());
     else {
-      const far = duckdb.get_data_from_pointer(buffer as ArrayBuffer, byteOffset + CELL_BYTES * row + POINTER_AT, words[at]);
+      const far = duckdb.get_data_from_pointer(
+        buffer as ArrayBuffer,
+        byteOffset + CELL_BYTES * row + POINTER_AT,
+        words[at],
+      );
       texts.push(Buffer.from(far).toString().trim());
     }
   }

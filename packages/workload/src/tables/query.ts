@@ -105,7 +105,9 @@ export async function* query(file: DataFile, sqlFor: (path: string) => string): 
     // With a small buffer each fetch parses about one chunk, in step with whoever consumes them.
     await duckdb.query(connection, `SET streaming_buffer_size = '16KB'`);
     const statement = await duckdb.prepare(connection, sqlFor(path));
-    const result = await duckdb.execute_prepared_streaming(statement).finally(() => duckdb.destroy_prepare_sync(statement));
+    const result = await duckdb
+      .execute_prepared_streaming(statement)
+      .finally(() => duckdb.destroy_prepare_sync(statement));
     for (let chunk = await duckdb.fetch_chunk(result); chunk; chunk = await upcoming) {
       const rows = chunk;
       const count = duckdb.data_chunk_get_size(rows);

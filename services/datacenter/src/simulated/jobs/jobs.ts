@@ -1,6 +1,14 @@
 import { checkBooks, type Part, readResources, release } from '@cloudtick/capacity';
 import { bucketsFor, EventQueue, Gauge, type State, unboxed } from '@cloudtick/kernel';
-import { DEFAULT_TAGS, hasTags, InstanceStatus, RequestKind, readTags, type TaskBatch, type Track } from '@cloudtick/protocol';
+import {
+  DEFAULT_TAGS,
+  hasTags,
+  InstanceStatus,
+  RequestKind,
+  readTags,
+  type TaskBatch,
+  type Track,
+} from '@cloudtick/protocol';
 import type { RunSpec } from '@cloudtick/scenario';
 import type { Tenant } from '../decisions.ts';
 import { type Node, speedOf } from '../machines/machines.ts';
@@ -38,7 +46,9 @@ export class Jobs implements Tenant, Launcher, Timetable {
     this.tally = new Tally(state.part('tally'));
     this.log = recordInstances ? new InstanceLog(state.part('log'), world) : undefined;
     this.graph = new JobGraph(state.part('graph'), this.tally, this);
-    this.completions = new EventQueue(state.part('completions'), (ids, count) => checkBooks(world.requests.byId, ids, count));
+    this.completions = new EventQueue(state.part('completions'), (ids, count) =>
+      checkBooks(world.requests.byId, ids, count),
+    );
     this.queueLength = new Gauge(state.part('queue'), bucketsFor(scenario.datacenters.length));
     this.kind = tasksSpanNodes ? RequestKind.SPANNING_TASK : RequestKind.TASK;
     this.status = state.keep('status', () => ({ hasTraits: false }));

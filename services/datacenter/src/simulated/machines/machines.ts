@@ -1,4 +1,13 @@
-import { capacityOf, couldHold, type Part, type Resources, type Room, copyOf, type Shape, workerShapes } from '@cloudtick/capacity';
+import {
+  capacityOf,
+  copyOf,
+  couldHold,
+  type Part,
+  type Resources,
+  type Room,
+  type Shape,
+  workerShapes,
+} from '@cloudtick/capacity';
 import type { State } from '@cloudtick/kernel';
 import { NodeRole, RequestKind } from '@cloudtick/protocol';
 import { type Datacenter, hasMachines } from '@cloudtick/scenario';

@@ -1,4 +1,4 @@
-import { add, fits, type Resources, resources, subtract } from '@cloudtick/capacity';
+import { add, capacityOf, fits, type Resources, resources, subtract } from '@cloudtick/capacity';
 import type { State } from '@cloudtick/kernel';
 import { NodeRole, RequestKind } from '@cloudtick/protocol';
 import { type Datacenter, nodeGroups } from '@cloudtick/scenario';
@@ -7,7 +7,6 @@ import { isTask, type Request } from '../requests.ts';
 import { Event, type World } from '../world.ts';
 import type { HostMeter } from './host-meter.ts';
 import { Ledger } from './ledger.ts';
-import { capacityOf } from '@cloudtick/capacity';
 import { NO_HOST, type Node } from './machines.ts';
 import { PowerSwitch } from './power-switch.ts';
 

@@ -1,8 +1,7 @@
-import { type Resources, writeResources } from '@cloudtick/capacity';
+import { capacityOf, type Resources, writeResources } from '@cloudtick/capacity';
 import { RequestKind } from '@cloudtick/protocol';
 import type { NodeView } from '@cloudtick/protocol/pools';
 import { NODE_AWARE_SCALER } from '@cloudtick/scenario/vms';
-import { capacityOf } from '@cloudtick/capacity';
 import { holdingsOf } from '../machines/machines.ts';
 import type { Occupancy } from '../machines/occupancy.ts';
 import type { Request } from '../requests.ts';

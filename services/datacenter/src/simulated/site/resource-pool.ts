@@ -6,9 +6,21 @@ import type { Occupancy } from '../machines/occupancy.ts';
 
 const RESOURCES = [
   { key: 'cpu', of: (amounts: Resources) => amounts.cpuMillis, unit: 1000, track: 'cores', reserved: 'reservedCores' },
-  { key: 'memory', of: (amounts: Resources) => amounts.memoryMib, unit: 1024, track: 'memoryGib', reserved: 'reservedMemoryGib' },
+  {
+    key: 'memory',
+    of: (amounts: Resources) => amounts.memoryMib,
+    unit: 1024,
+    track: 'memoryGib',
+    reserved: 'reservedMemoryGib',
+  },
   { key: 'gpu', of: (amounts: Resources) => amounts.gpuMillis, unit: 1000, track: 'gpus', reserved: 'reservedGpus' },
-  { key: 'disk', of: (amounts: Resources) => amounts.diskMib, unit: 1024, track: 'diskGib', reserved: 'reservedDiskGib' },
+  {
+    key: 'disk',
+    of: (amounts: Resources) => amounts.diskMib,
+    unit: 1024,
+    track: 'diskGib',
+    reserved: 'reservedDiskGib',
+  },
 ] as const;
 
 /** The datacenter-wide view of each resource: what is reserved, out of that and what open nodes have free. */

@@ -1,8 +1,7 @@
-import { release } from '@cloudtick/capacity';
+import { capacityOf, release } from '@cloudtick/capacity';
 import { drawAt, NEVER, type State, streamKey } from '@cloudtick/kernel';
 import { NodeRole, RequestKind } from '@cloudtick/protocol';
 import type { Tenant } from '../decisions.ts';
-import { capacityOf } from '@cloudtick/capacity';
 import { NO_HOST, type Node } from '../machines/machines.ts';
 import type { Occupancy } from '../machines/occupancy.ts';
 import { Phase, type Request } from '../requests.ts';
