@@ -149,7 +149,9 @@ test('a table of jobs with its own headings is read once its columns are chosen'
   const columns = { 'Submitted at': 'Queued', 'Run time': 'Elapsed', Cores: 'CPUs' };
   for (const [label, heading] of Object.entries(columns)) await main.getByLabel(label).selectOption(heading);
   await press('Continue');
-  expect(await main.getByLabel('Scenario as YAML').inputValue()).toMatch(/runtime: Elapsed\s+cores: CPUs/);
+  expect(await main.getByLabel('Scenario as YAML').inputValue()).toMatch(
+    /runtime: Elapsed\s+cores: CPUs.*hosts:\s+- count: 1\s+cpu: 9\n/s,
+  );
   await press('Run');
   await follow('Scheduling');
   await chart('Tasks on each node');

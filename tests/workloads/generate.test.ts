@@ -137,3 +137,31 @@ test("a file that a flag names is found from the working folder, not from the sc
   });
   expect((await cloudtickJson(['generate', 'study/s.json', '--nodes', 'nodes.csv'], folder)).rows).toBe(1);
 });
+
+test('the figures are known before the file is written, and are those of the result', async () => {
+  const out = join(scratch(), 'workload.csv');
+  const heard = [];
+  const onFigures = ({ page }) => heard.push({ isWritten: existsSync(out), page });
+  const { page } = await generateFile(sourceOf({ jobs: { generate: { jobs: 50 } } }), {
+    out,
+    figures: true,
+    onFigures,
+  });
+  const butChecks = ({ sections }) => sections.map((section) => (section.title === 'Checks' ? 'Checks' : section));
+  expect(heard.map(({ isWritten }) => isWritten)).toEqual([false]);
+  expect(butChecks(heard[0].page)).toEqual(butChecks(page));
+});
+
+test('the tasks of jobs that arrive in turn keep their names, jobs and parents', async () => {
+  const jobs = 'id,submit_s,runtime_s,cores,job,parents\na,0,1,1,x,\nb,2,1,1,y,\nc,4,1,1,x,a\nd,6,1,1,y,b;c\n';
+  const out = join(scratch(), 'workload.csv');
+  const { summary } = await generateFile(sourceOf({ jobs: { trace: 'jobs.csv' } }, { 'jobs.csv': jobs }), { out });
+  expect(summary.jobs).toMatchObject({ submitted: 2, completed: 2 });
+  const [, ...rows] = readFileSync(out, 'utf8').trimEnd().split('\n');
+  expect(rows.map((row) => /^(\w+),,(\w+),.*:\d\d,(.*),1,,,,,,$/.exec(row).slice(1).join(' '))).toEqual([
+    'job_1 a ',
+    'job_2 b ',
+    'job_1 c a',
+    'job_2 d "b,c"',
+  ]);
+});

@@ -33,6 +33,7 @@ export async function api(app: FastifyInstance, setup: WorkerSetup): Promise<voi
   app.post('/recognise', ({ body }) => desk.call('recognise', dataFile.parse(body)));
   app.post('/inspect', ({ body }) => desk.call('inspect', dataFile.parse(body)));
   app.post('/open', ({ body }) => desk.call('open', dataFile.parse(body)));
+  app.post('/hosts', ({ body }) => desk.call('proposeHosts', draft.parse(body)));
   app.post('/check', ({ body }) => desk.call('check', draft.parse(body)));
 
   app.addContentTypeParser('application/octet-stream', (_, stream, done) => done(null, stream));

@@ -4,9 +4,18 @@ import { readdir } from 'node:fs/promises';
 import { dirname, join, parse } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { PRODUCT_VERSION, prepareRun, scenarioJsonSchema } from '@cloudtick/engine';
+import { sizedFor } from '@cloudtick/engine/experiments';
 import { inspectFile } from '@cloudtick/engine/inspect';
 import { type ErrorData, errorToData, InputError } from '@cloudtick/kernel';
-import { asInputError, LIMITS, ScenarioSource, scenarioSchema, seriesOptions, traceOptions } from '@cloudtick/scenario';
+import {
+  asInputError,
+  hasMachines,
+  LIMITS,
+  ScenarioSource,
+  scenarioSchema,
+  seriesOptions,
+  traceOptions,
+} from '@cloudtick/scenario';
 import { fileKind } from '@cloudtick/workload';
 import { openTable } from '@cloudtick/workload/tables';
 import * as z from 'zod';
@@ -19,6 +28,8 @@ import type { TaskContext } from './web.worker.ts';
 /** A file up to this size can be mended in the page. */
 const MOST_EDITED_BYTES = 400_000;
 const SHOWN_BYTES = 4000;
+/** Busy enough for jobs to wait, so that the choice of scheduler shows. */
+const PROPOSED_LOAD = 0.8;
 const MANIFEST_POLICIES = { HorizontalPodAutoscaler: 'hpa', ScaledObject: 'keda' };
 
 export async function describeSetup(_: object, { setup, workspace, catalog }: TaskContext): Promise<Setup> {
@@ -69,6 +80,18 @@ export async function check(draft: Draft, { workspace, catalog }: TaskContext): 
   } catch (cause) {
     return { error: errorToData(cause) };
   }
+}
+
+/** Hosts for a scenario of jobs that has none. Without any, no job would ever wait. */
+export async function proposeHosts(draft: Draft, { workspace, catalog }: TaskContext): Promise<{ hosts?: object[] }> {
+  const source = workspace.source(draft);
+  const run = await prepareRun(source, { catalog });
+  const submitMs = run.jobs.workloads?.[0].tasks.submitMs ?? [];
+  // Jobs that all come at once have no load to go by.
+  if (run.setup.spec.scenario.datacenters.some(hasMachines) || !submitMs.some((ms) => ms > submitMs[0])) return {};
+  const { data } = await sizedFor(PROPOSED_LOAD, source, run);
+  const [{ hosts }] = (data as { datacenters: { hosts: { gpu: number }[] }[] }).datacenters;
+  return { hosts: hosts.map((group) => ({ ...group, gpu: group.gpu || undefined })) };
 }
 
 /** What a file holds, without reading it all. One that is not recognised has no kind, and `inspect` says why. */

@@ -4,7 +4,7 @@ import { loadCatalog } from '@cloudtick/engine/plugins';
 import { errorToData } from '@cloudtick/kernel';
 import { startDatabase } from '@cloudtick/workload/database';
 import { Workspace } from '../workspace.ts';
-import { check, describeSetup, inspect, openDraft, recognise } from './inputs.ts';
+import { check, describeSetup, inspect, openDraft, proposeHosts, recognise } from './inputs.ts';
 import type { FromWorker, ToWorker, WorkerSetup } from './messages.ts';
 import { perform, warmUp } from './perform.ts';
 import { sideBySide } from './side-by-side.ts';
@@ -18,7 +18,18 @@ export interface TaskContext {
   steering: Steering;
 }
 
-const tasks = { setup: describeSetup, recognise, inspect, open: openDraft, check, warmUp, perform, view, sideBySide };
+const tasks = {
+  setup: describeSetup,
+  recognise,
+  inspect,
+  open: openDraft,
+  check,
+  proposeHosts,
+  warmUp,
+  perform,
+  view,
+  sideBySide,
+};
 export type Tasks = typeof tasks;
 
 const setup: WorkerSetup = JSON.parse(process.argv[2]);

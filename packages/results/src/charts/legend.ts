@@ -39,6 +39,6 @@ export function legendOf(items: { name: string; icon?: string }[], theme: Theme,
   return { legend, extraPx: rows > MOST_ROWS ? 0 : (rows - 1) * ROW_PX };
 }
 
-export function textWidthOf(text: string): number {
+function textWidthOf(text: string): number {
   return format.getTextRect(text, FONT).width;
 }

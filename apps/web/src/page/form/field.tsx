@@ -19,17 +19,20 @@ export interface FieldProps {
   shape: Shape;
   value: unknown;
   isRequired?: boolean;
+  /** Values to offer, though any may be typed. */
+  suggestions?: string[];
   error?: ErrorData;
   onChange(value: unknown): void;
 }
 
 /** One value, with its description, and its fault if it has one. Left empty, it takes its default. */
-export function Field({ name, label, shape, value, isRequired, error, onChange }: FieldProps) {
+export function Field({ name, label, shape, value, isRequired, suggestions, error, onChange }: FieldProps) {
   const id = useId();
   /** What is in the box while it is typed in, so that "0." is not tidied to "0". */
   const typed = useSignal<string | undefined>(undefined);
   const choices = shape.enum ?? (shape.type === 'boolean' ? [true, false] : undefined);
   const isFile = shape.type === 'string' && FILE_KEYS.includes(name.split('.').at(-1) ?? '');
+  const offered = isFile ? files.value : suggestions;
   const fallback = textOf(shape.default);
   const common = { id, name, required: isRequired, 'aria-invalid': Boolean(error), 'aria-describedby': `${id}-help` };
   const options = choices && [...new Set([...choices, value ?? shape.default].map(textOf))].filter(Boolean);
@@ -56,7 +59,7 @@ export function Field({ name, label, shape, value, isRequired, error, onChange }
           <input
             {...common}
             type="text"
-            list={isFile ? `${id}-files` : undefined}
+            list={offered && `${id}-offered`}
             autocomplete="off"
             spellcheck={false}
             placeholder={fallback || UNIT_HINTS[shape.unit ?? '']}
@@ -65,17 +68,17 @@ export function Field({ name, label, shape, value, isRequired, error, onChange }
             onBlur={() => (typed.value = undefined)}
           />
         )}
+        {offered && (
+          <datalist id={`${id}-offered`}>
+            {offered.map((each) => (
+              <option key={each} value={each} />
+            ))}
+          </datalist>
+        )}
         {isFile && (
-          <>
-            <datalist id={`${id}-files`}>
-              {files.value.map((path) => (
-                <option key={path} value={path} />
-              ))}
-            </datalist>
-            <FilePicker class="button" onPick={([file]) => upload(file.name, file).then(onChange, complain)}>
-              Upload
-            </FilePicker>
-          </>
+          <FilePicker class="button" onPick={([file]) => upload(file.name, file).then(onChange, complain)}>
+            Upload
+          </FilePicker>
         )}
       </div>
       {error ? (

@@ -34,7 +34,7 @@ export function ColumnMap({ headings, reading, isLikely, onChange }: ColumnMapPr
   };
   const isOpen = isLikely || isOpened.value || reading.columns !== undefined;
   return (
-    <section class={isOpen ? 'card in-use' : 'card'}>
+    <section class={reading.columns ? 'card in-use' : 'card'}>
       <h2>Is each row a job?</h2>
       {isOpen ? (
         <>

@@ -1,7 +1,7 @@
 import { useSignal } from '@preact/signals';
 import type { Inspection, Setup } from '../../answers.ts';
 import type { DataFile } from '../../requests.ts';
-import { useAnswer } from '../ask.ts';
+import { ask, useAnswer } from '../ask.ts';
 import { Field } from '../form/field.tsx';
 import { type Block, labelOf, type Shape } from '../form/schema.ts';
 import { yamlOf } from '../form/yaml-text.ts';
@@ -50,6 +50,7 @@ export function DataFileView({ path, setup }: { path: string; setup: Setup }) {
           <ReadingOptions
             options={options ?? {}}
             reading={reading.value}
+            headings={headings}
             hint={error?.message}
             onChange={(next) => (reading.value = next)}
           />
@@ -98,12 +99,13 @@ function FileText(props: NonNullable<Inspection['head']> & { path: string; fault
 interface ReadingProps {
   options: Record<string, Shape>;
   reading: Block;
+  headings: string[];
   /** An error's text. The options that it names are shown. */
   hint?: string;
   onChange(reading: Block): void;
 }
 
-function ReadingOptions({ options, reading, hint = '', onChange }: ReadingProps) {
+function ReadingOptions({ options, reading, headings, hint = '', onChange }: ReadingProps) {
   const showsAll = useSignal(false);
   const named = hint.replace(/-([a-z])/g, '$1').toLowerCase();
   const isNamed = (key: string) => named.includes(`-${key === 'labels' ? 'label' : key.toLowerCase()}`);
@@ -120,6 +122,7 @@ function ReadingOptions({ options, reading, hint = '', onChange }: ReadingProps)
             name={key}
             label={labelOf(key)}
             shape={options[key]}
+            suggestions={/column$/i.test(key) ? headings : undefined}
             value={reading[key]}
             onChange={(value) => onChange({ ...reading, [key]: value })}
           />
@@ -194,7 +197,16 @@ function ServiceForm({ file: { path, reading }, shape }: { file: DataFile; shape
 
 function TraceActions({ file, canValidate }: { file: DataFile; canValidate: boolean }) {
   const name = nameOf(file.path);
-  const draft = { name, text: yamlOf({ jobs: { trace: file.path, ...file.reading }, scheduler: { policy: 'fifo' } }) };
+  const draftWith = (hosts?: object[]) => {
+    const jobs = { trace: file.path, ...file.reading };
+    return { name, text: yamlOf({ jobs, datacenters: hosts && [{ hosts }], scheduler: { policy: 'fifo' } }) };
+  };
+  const isAsking = useSignal(false);
+  const proceed = async () => {
+    isAsking.value = true;
+    await ask<{ hosts?: object[] }>('hosts', draftWith()).then(({ hosts }) => edit(draftWith(hosts)), complain);
+    isAsking.value = false;
+  };
   return (
     <section class="card">
       <h2>Schedule these jobs</h2>
@@ -205,7 +217,7 @@ function TraceActions({ file, canValidate }: { file: DataFile; canValidate: bool
             <Icon name="validate" /> Validate
           </button>
         )}
-        <button type="button" class="primary" onClick={() => edit(draft)}>
+        <button type="button" class="primary" disabled={isAsking.value} onClick={proceed}>
           Continue <Icon name="right" />
         </button>
       </div>
