@@ -10,7 +10,7 @@ const INLINED = ['@bufbuild/protobuf', 'commander', 'yaml', 'zod'];
 const FONT = 'node_modules/@fontsource-variable/inter';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-const workers = ['engine/src', 'apps/web/src']
+const workers = ['packages/workload/src', 'engine/src', 'apps/web/src']
   .flatMap((folder) => readdirSync(folder, { recursive: true }).map((path) => join(folder, path)))
   .filter((path) => path.endsWith('.worker.ts'));
 const entries = (...paths) => paths.map((path) => ({ in: path, out: basename(path).replace(/\.\w+$/, '') }));

@@ -70,15 +70,17 @@ export function removeRow(table: Table, row: number): void {
   table.count--;
 }
 
-/** The rows of `keys` from least to greatest; ties keep their order. No key may be NaN. */
+/** The rows of `keys` from least to greatest; ties keep their order, and NaN comes last. */
 export function sortedRows(keys: Float64Array | Int32Array, count = keys.length): Int32Array {
   // The built-in sort is many times faster without a comparator, so each row then looks its place up.
   const sorted = keys.slice(0, count).sort();
+  const firstNan = sorted.findLastIndex((key) => !Number.isNaN(key)) + 1;
   const taken = new Int32Array(count);
   const rows = new Int32Array(count);
   for (let row = 0, first = 0; row < count; row++) {
     const key = keys[row];
-    if (sorted[first] !== key) {
+    if (Number.isNaN(key)) first = firstNan;
+    else if (sorted[first] !== key) {
       first = 0;
       for (let end = count; first < end; ) {
         const middle = (first + end) >>> 1;

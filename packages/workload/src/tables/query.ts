@@ -5,20 +5,13 @@ import { join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { InputError } from '@cloudtick/kernel';
 import { LIMITS } from '@cloudtick/scenario';
-import type { DataChunk } from '@duckdb/node-bindings';
 import { bytesOf, type DataFile } from '../data-file.ts';
-import { textsOf } from './cell-texts.ts';
-import { connect, quotePath, quoteText } from './database.ts';
+import { answerTo, type Chunk, joinedAnswerTo } from './answer.ts';
+import { quotePath, quoteText } from './database.ts';
 import { type Layout, SAMPLE_ROWS } from './layout.ts';
 
-/** Some consecutive rows of a query's answer. */
-export interface Chunk {
-  count: number;
-  /** A DOUBLE column with no NULL in it. */
-  numbers(column: number): Float64Array;
-  /** A VARCHAR column, trimmed, with '' for NULL. */
-  texts(column: number): string[];
-}
+/** From this size on, a thread of its own fetches the rows faster than it takes to start. */
+const WORTH_A_THREAD_BYTES = 16_000_000;
 
 /** DuckDB would not give the rows, for the reason in the message. */
 export class QueryError extends Error {}
@@ -93,41 +86,18 @@ export function textSql({ syntax }: Layout, column: number): string {
   return syntax === 'json' ? `(c${column}::JSON ->> '$')` : `c${column}::VARCHAR`;
 }
 
-/** Streams the answer to a query on the file. DuckDB works on the next chunk while the caller has this one. */
-export async function* query(file: DataFile, sqlFor: (path: string) => string): AsyncGenerator<Chunk> {
-  const { duckdb, connection } = await connect();
+/** Streams the answer to a query on the file. Give its `width` if all its columns are numbers. */
+export async function* query(file: DataFile, sqlFor: (path: string) => string, width?: number): AsyncGenerator<Chunk> {
   // Parquet is read from its end, so it cannot be unpacked on the way.
   const folder = file.isParquet && file.gzipped ? await mkdtemp(join(tmpdir(), 'cloudtick-')) : undefined;
-  let upcoming: Promise<DataChunk | null> | undefined;
   try {
     const path = folder ? join(folder, 'unpacked.parquet') : resolve(file.path);
     if (folder) await pipeline(bytesOf(file), createWriteStream(path));
-    // With a small buffer each fetch parses about one chunk, in step with whoever consumes them.
-    await duckdb.query(connection, `SET streaming_buffer_size = '16KB'`);
-    const statement = await duckdb.prepare(connection, sqlFor(path));
-    const result = await duckdb
-      .execute_prepared_streaming(statement)
-      .finally(() => duckdb.destroy_prepare_sync(statement));
-    for (let chunk = await duckdb.fetch_chunk(result); chunk; chunk = await upcoming) {
-      const rows = chunk;
-      const count = duckdb.data_chunk_get_size(rows);
-      if (count === 0) break;
-      upcoming = duckdb.fetch_chunk(result);
-      upcoming.catch(() => {});
-      yield {
-        count,
-        numbers(column) {
-          const bytes = duckdb.vector_get_data(duckdb.data_chunk_get_vector(rows, column), 8 * count);
-          return new Float64Array(bytes.buffer, bytes.byteOffset, count);
-        },
-        texts: (column) => textsOf(duckdb, duckdb.data_chunk_get_vector(rows, column), count),
-      };
-    }
+    const sql = sqlFor(path);
+    yield* width && file.bytes >= WORTH_A_THREAD_BYTES ? joinedAnswerTo(sql, width) : answerTo(sql);
   } catch (cause) {
     throw cause instanceof InputError ? cause : new QueryError((cause as Error).message);
   } finally {
-    await upcoming?.catch(() => {});
-    duckdb.disconnect_sync(connection);
     if (folder) await rm(folder, { recursive: true, force: true });
   }
 }

@@ -1,9 +1,10 @@
 import { InputError } from '@cloudtick/kernel';
 import { LIMITS } from '@cloudtick/scenario';
 import { eachLine, quoted } from '../data-file.ts';
+import type { Chunk } from './answer.ts';
 import { type Field, type NumberField, parseCell, type Spelling } from './fields.ts';
 import { isComment } from './layout.ts';
-import { type Chunk, explain, QueryError, query, tableSql, textSql } from './query.ts';
+import { explain, QueryError, query, tableSql, textSql } from './query.ts';
 import { spellingOf } from './spelling.ts';
 import type { Table } from './table.ts';
 
@@ -35,7 +36,8 @@ export async function* scan(table: Table, fields: Field[]): AsyncGenerator<Piece
       layout.syntax === 'delimited' && file.bytes > LIMITS.lineBytes && !/[\r\n]/.test(file.tail.trim());
     try {
       if ((spelling.mark || spelling.leansToPoint) && !mayEndLong) {
-        for await (const chunk of query(file, (path) => plainSql(table, fields, spelling, path))) {
+        const width = fields.some(({ kind }) => kind === 'text') ? undefined : fields.length;
+        for await (const chunk of query(file, (path) => plainSql(table, fields, spelling, path), width)) {
           const columns = fields.map((field, at) =>
             field.kind === 'text' ? chunk.texts(at) : scaled(chunk.numbers(at), field),
           );
