@@ -217,3 +217,9 @@ test("sacct's steps are not counted again once a spreadsheet has given them deci
   const rows = ['7', '7,1'].map((id) => `${id};2025-03-01T10:00:00;00:30:00;4`);
   expect(await read(['JobID;Start;Elapsed;NCPUS', ...rows].join('\n'))).toMatchObject({ skipped: { 'job step': 1 } });
 });
+
+test('Unix times in submit_s keep their clock, with a note whose advice works', async () => {
+  const file = fileOf(jobTable(['1735689600,10,1', '1735689605,10,1']));
+  expect([...(await readTrace(file)).notes].join()).toContain('--map submit=submit_s');
+  expect([...(await readTrace(file, { columns: { submit: 'submit_s' } })).tasks.submitMs]).toEqual([0, 5000]);
+});

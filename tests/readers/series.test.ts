@@ -192,3 +192,11 @@ test("a service's summary has the date of time 0, if its series has dates", asyn
   const summary = await summaryOf({ services }, files);
   expect(summary.services.map(({ start }) => start)).toEqual(['2025-01-02T00:00:00.000Z', null]);
 });
+
+test('zone offsets give the same times in a clean file as in an untidy one', async () => {
+  const rows = ['2025-01-01T05:30:00.1239+0530,1', '2024-12-31 14:01:00.123-10:00,2', 'None,3'];
+  for (const extra of [[], ['# a comment']]) {
+    const reading = await read(['time,v', ...rows, ...extra].join('\n'));
+    expect(reading).toMatchObject({ originMs: Date.UTC(2025, 0, 1) + 123, minutes: [0, 1], skipped: { 'no time': 1 } });
+  }
+});

@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { schedule } from './stretches.ts';
+import { jobTable } from '../support/scratch.ts';
+import { sourceOf } from '../support/simulate.ts';
+import { schedule, stretchesOf } from './stretches.ts';
 
 const BASE = 'submit_s,runtime_s,cores';
 
@@ -11,6 +13,21 @@ describe('admission', () => {
     const { starts, summary } = await admit({ maxWaiting: 2 });
     expect(starts).toEqual([0, 0, 0, 60, 60, null, null, null]);
     expect(summary.jobs.reasons).toEqual({ 'turned away by the scheduler': 3 });
+  });
+
+  test('does not turn away a retry', async () => {
+    // The queue refills each second, and stays full when a narrow task fails before a wide one.
+    const rows = Array.from({ length: 2000 }, (_, second) => `${second},30,${1 + (second % 4)}`);
+    const scenario = { datacenters: [{ hosts: [{ cpu: 4 }] }], scheduler: { admission: { maxWaiting: 1 } } };
+    const { summary, stretches } = await stretchesOf(
+      sourceOf(
+        { ...scenario, jobs: { trace: 'jobs.csv', failureRate: 0.5, retries: 50 } },
+        { 'jobs.csv': jobTable(rows) },
+      ),
+    );
+    const started = new Set(stretches.filter(({ start }) => start >= 0).map(({ task }) => task));
+    expect(summary.jobs.retries).toBeGreaterThan(0);
+    expect(summary.jobs.completed).toBe(started.size);
   });
 
   test('limits the backlog, and lets exempt priorities in', async () => {

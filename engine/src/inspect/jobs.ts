@@ -3,6 +3,7 @@ import type { Tasks } from '@cloudtick/protocol';
 import { formatNumber, formatSeconds } from '@cloudtick/results';
 import type { TraceOptions } from '@cloudtick/scenario';
 import { isoTime, jobOpeners, readTrace } from '@cloudtick/workload';
+import { LoadCurve } from '@cloudtick/workload/generator';
 import { type Findings, PLOT_POINTS, plot } from './findings.ts';
 
 export async function inspectJobs(file: string, options: TraceOptions): Promise<Findings> {
@@ -55,20 +56,10 @@ function sumsOf({ count, submitMs, runtimeMs, cpuMillis, instances }: Tasks) {
   return sums;
 }
 
-/** The mean in each of the plot's steps. A change within a step is shared between it and the next. */
+/** The mean in each of the plot's steps. */
 function coresOverTime({ count, submitMs, runtimeMs, cpuMillis, instances }: Tasks, endMs: number): number[] {
-  const changes = new Float64Array(PLOT_POINTS + 2);
-  const change = (timeMs: number, cores: number) => {
-    const position = (PLOT_POINTS * timeMs) / endMs;
-    const step = Math.floor(position);
-    changes[step] += cores * (step + 1 - position);
-    changes[step + 1] += cores * (position - step);
-  };
-  for (let row = 0; row < count; row++) {
-    const cores = ((instances?.[row] ?? 1) * cpuMillis[row]) / 1000;
-    change(submitMs[row], cores);
-    change(submitMs[row] + runtimeMs[row], -cores);
-  }
-  for (let step = 1; step < PLOT_POINTS; step++) changes[step] += changes[step - 1];
-  return Array.from(changes.subarray(0, PLOT_POINTS), (cores) => Math.max(0, cores));
+  const curve = new LoadCurve(PLOT_POINTS, endMs / PLOT_POINTS);
+  for (let row = 0; row < count; row++)
+    curve.add(submitMs[row], submitMs[row] + runtimeMs[row], ((instances?.[row] ?? 1) * cpuMillis[row]) / 1000);
+  return Array.from(curve.means());
 }

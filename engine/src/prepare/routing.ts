@@ -1,13 +1,19 @@
+import {
+  couldHold,
+  fits,
+  type Resources,
+  readResources,
+  resources,
+  type Shape,
+  workerShapes,
+} from '@cloudtick/capacity';
 import { drawAt, streamKey, suggest, weightedChoice } from '@cloudtick/kernel';
-import { type Datacenter, type Target, workerGroups } from '@cloudtick/scenario';
+import { type Datacenter, hasMachines, LIMITS, type Target } from '@cloudtick/scenario';
 import { batchesOf, type Workload } from '@cloudtick/workload';
 import type { PreparedJobs } from './jobs.ts';
 import { capacityWeights } from './placement-weights.ts';
 import type { Preparation } from './preparation.ts';
 import { connectedGroups, splitWorkload } from './split-workload.ts';
-
-/** What one instance or replica needs of a node. */
-type Size = [cpu: number, memory: number, gpu: number, disk: number];
 
 /**
  * Gives each service and each connected group of jobs its datacenter: the one that it names, or else a
@@ -18,18 +24,21 @@ export function route(preparation: Preparation, jobs: PreparedJobs, targets: Tar
   const { datacenters, services, seed } = scenario;
   const sites = new Sites(datacenters);
   for (const [index, { name, datacenter, replica }] of services.entries()) {
-    if (datacenter === undefined) {
-      const choose = sites.chooserAmong(sites.withRoomFor([replica.cpu ?? 0, replica.memory ?? 0, 0, 0]));
-      targets[index].shard = choose(drawAt(streamKey(seed, `route service ${name}`), 0, 0));
-      if (datacenters.length > 1)
-        assumptions.add(`${name}: runs in ${sites.names[targets[index].shard]}, by a seeded choice.`);
-    } else if (sites.names.includes(datacenter)) targets[index].shard = sites.names.indexOf(datacenter);
-    else
-      throw source.error(
-        ['services', index, 'datacenter'],
-        `"${datacenter}" is not known`,
-        suggest(datacenter, sites.names),
-      );
+    const path = ['services', index];
+    if (datacenter !== undefined && !sites.names.includes(datacenter))
+      throw source.error([...path, 'datacenter'], `"${datacenter}" is not known`, suggest(datacenter, sites.names));
+    const room = sites.withRoomFor(resources(replica.cpu, replica.memory));
+    const shard =
+      datacenter === undefined
+        ? sites.chooserAmong(room)(drawAt(streamKey(seed, `route service ${name}`), 0, 0))
+        : sites.names.indexOf(datacenter);
+    if (room && !room[shard]) {
+      const problem = `is too big for every machine${datacenter === undefined ? '' : ` in ${datacenter}`}`;
+      throw source.error([...path, 'replica'], problem, 'Lower its cpu or memory, or give larger machines.');
+    }
+    targets[index].shard = shard;
+    if (datacenter === undefined && datacenters.length > 1)
+      assumptions.add(`${name}: runs in ${sites.names[shard]}, by a seeded choice.`);
   }
   const whole = jobs.workloads?.[0];
   if (datacenters.length === 1 || !whole) return jobs;
@@ -43,17 +52,12 @@ function shardsOfTasks(preparation: Preparation, sites: Sites, workload: Workloa
   const shards = namedShards(preparation, sites.names, workload, groupOf);
   /** Only for the groups that do not fit everywhere. */
   const room = new Map<number, boolean[]>();
+  const size = resources();
   for (let row = 0; row < tasks.count; row++) {
-    const size: Size = [
-      tasks.cpuMillis[row],
-      tasks.memoryMib?.[row] ?? 0,
-      tasks.gpuMillis?.[row] ?? 0,
-      tasks.diskMib?.[row] ?? 0,
-    ];
-    const fits = sites.withRoomFor(size, spansNodes);
-    const earlier = fits && room.get(groupOf[row]);
-    if (fits)
-      room.set(groupOf[row], earlier && earlier !== fits ? fits.map((fit, shard) => fit && earlier[shard]) : fits);
+    readResources(tasks, row, size);
+    const own = sites.withRoomFor(size, spansNodes);
+    const earlier = own && room.get(groupOf[row]);
+    if (own) room.set(groupOf[row], earlier && earlier !== own ? own.map((fit, shard) => fit && earlier[shard]) : own);
   }
   const key = streamKey(preparation.scenario.seed, 'route jobs');
   let drawn = false;
@@ -97,34 +101,28 @@ function namedShards({ source }: Preparation, names: string[], workload: Workloa
 class Sites {
   readonly names: string[];
   private readonly weights: number[];
-  private readonly nodes: Size[][];
+  /** Undefined where capacity is unlimited. */
+  private readonly shapes: (Shape[] | undefined)[];
   /** What fits on every node. */
-  private readonly smallest: Size;
+  private readonly smallest: Resources;
   private readonly roomBySize = new Map<string, boolean[]>();
   private readonly choosers = new Map<boolean[] | undefined, (uniform: number) => number>();
 
   constructor(datacenters: readonly Datacenter[]) {
     this.names = datacenters.map(({ name }) => name);
     this.weights = capacityWeights(datacenters);
-    this.nodes = datacenters.map((datacenter) =>
-      workerGroups(datacenter).map(
-        ({ cpu, memory = Infinity, gpu = 0, disk = Infinity }): Size => [cpu, memory, gpu, disk],
-      ),
-    );
-    const least = (at: number) => this.nodes.flat().reduce((low, node) => Math.min(low, node[at]), Infinity);
-    this.smallest = [least(0), least(1), least(2), least(3)];
+    this.shapes = datacenters.map((datacenter) => (hasMachines(datacenter) ? workerShapes(datacenter) : undefined));
+    const all = this.shapes.flatMap((shapes) => shapes ?? []);
+    const least = (key: keyof Resources) =>
+      all.reduce((low: number, { capacity }) => Math.min(low, capacity[key]), LIMITS.amount);
+    this.smallest = resources(least('cpuMillis'), least('memoryMib'), least('gpuMillis'), least('diskMib'));
   }
 
-  /** Undefined where all could. Something that `spans` nodes needs only enough cores in all. */
-  withRoomFor(size: Size, spans = false): boolean[] | undefined {
-    if (fitsIn(size, this.smallest)) return undefined;
-    const key = `${size} ${spans}`;
-    const room =
-      this.roomBySize.get(key) ??
-      this.nodes.map(
-        (nodes, shard) =>
-          nodes.length === 0 || (spans ? size[0] <= this.weights[shard] : nodes.some((node) => fitsIn(size, node))),
-      );
+  /** Undefined where all could. */
+  withRoomFor(size: Resources, spans = false): boolean[] | undefined {
+    if (fits(size, this.smallest)) return undefined;
+    const key = `${Object.values(size)} ${spans}`;
+    const room = this.roomBySize.get(key) ?? this.shapes.map((shapes) => !shapes || couldHold(shapes, size, spans));
     this.roomBySize.set(key, room);
     return room;
   }
@@ -139,8 +137,4 @@ class Sites {
     this.choosers.set(room, choose);
     return choose;
   }
-}
-
-function fitsIn(size: Size, node: Size): boolean {
-  return size[0] <= node[0] && size[1] <= node[1] && size[2] <= node[2] && size[3] <= node[3];
 }

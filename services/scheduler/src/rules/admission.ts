@@ -17,12 +17,14 @@ export function withAdmission(
   const { capacity } = cluster.totals;
   const hasRoom = () =>
     backlog.tasks.size < maxWaiting && (maxBacklog === undefined || backlog.work <= maxBacklog * capacity.cpuMillis);
+  // A retry was admitted once already.
+  const isExempt = ({ tags }: Request) => tags.isRetry || tags.priority <= exemptPriority;
   const admit = (request: Request) => {
     backlog.add(request);
     policy.enqueue(request);
   };
   return {
-    enqueue: (request) => (request.tags.priority <= exemptPriority ? admit(request) : arrivals.push(request)),
+    enqueue: (request) => (isExempt(request) ? admit(request) : arrivals.push(request)),
     schedule(nowMs) {
       do {
         while (arrivals.size > 0 && hasRoom()) admit(arrivals.shift());

@@ -1,7 +1,7 @@
-import { fits, partOf, resources } from '@cloudtick/capacity';
+import { couldHold, type Shape, workerShapes } from '@cloudtick/capacity';
 import type { State } from '@cloudtick/kernel';
 import { RequestKind } from '@cloudtick/protocol';
-import { type Datacenter, LIMITS, nodeGroups, type SchedulerRules, workerGroups } from '@cloudtick/scenario';
+import { type Datacenter, nodeGroups, type SchedulerRules } from '@cloudtick/scenario';
 import type { Cluster } from '../cluster.ts';
 import type { Placement, PlacementDefinition, SchedulingPolicy } from '../policy.ts';
 import { isTask, type Node, type Request } from '../records.ts';
@@ -11,20 +11,16 @@ type Rules = NonNullable<SchedulerRules['pools']>;
 /** A placement for each pool and one for the nodes in none. A request tries them in the order of its affinity. */
 export class Pools implements Placement {
   private readonly placements: Placement[];
+  private readonly shapes: Shape[];
   private readonly poolOfGroup: number[];
   /** The pools that each job type may use, the preferred first; and those for all other work. */
   private readonly choicesOfType: number[][];
   private readonly defaultChoices: number[];
 
-  constructor(
-    rules: Rules,
-    private readonly datacenter: Datacenter,
-    jobTypes: string[],
-    placement: PlacementDefinition,
-    state: State,
-  ) {
+  constructor(rules: Rules, datacenter: Datacenter, jobTypes: string[], placement: PlacementDefinition, state: State) {
     const common = rules.length;
     this.placements = Array.from({ length: common + 1 }, (_, pool) => placement.create(state.part(pool)));
+    this.shapes = workerShapes(datacenter);
     this.poolOfGroup = nodeGroups(datacenter).map(({ name = '' }) => {
       const pool = rules.findIndex(({ groups }) => groups.includes(name));
       return pool < 0 ? common : pool;
@@ -43,16 +39,8 @@ export class Pools implements Placement {
 
   /** Whether the task would fit if the pools that it may use were empty. */
   couldHold(request: Request): boolean {
-    const { hosts, vms } = this.datacenter;
-    let usableCpu = 0;
-    for (const [at, shape] of workerGroups(this.datacenter).entries()) {
-      const { count, cpu, memory = LIMITS.amount, gpu = 0, disk = LIMITS.amount } = shape;
-      if (!this.allows(request, vms.length > 0 ? hosts.length + at : at)) continue;
-      const capacity = resources(cpu, memory, gpu, disk);
-      if (fits(request, capacity)) return true;
-      if (fits(partOf(request, Math.min(cpu, request.cpuMillis)), capacity)) usableCpu += count * cpu;
-    }
-    return request.kind === RequestKind.SPANNING_TASK && usableCpu > 0 && usableCpu >= request.cpuMillis;
+    const shapes = this.shapes.filter(({ group }) => this.allows(request, group));
+    return couldHold(shapes, request, request.kind === RequestKind.SPANNING_TASK);
   }
 
   open(node: Node): void {

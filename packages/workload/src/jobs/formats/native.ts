@@ -5,6 +5,7 @@ import { Names } from '../../names.ts';
 import type { NumberField } from '../../tables/fields.ts';
 import type { Piece } from '../../tables/scan.ts';
 import type { Table } from '../../tables/table.ts';
+import { epochUnitOf } from '../../tables/times.ts';
 import { idsIn, linkByIds, plainId } from '../links.ts';
 import { DEFAULT_PRIORITY, faultOf } from '../task-list.ts';
 import { mendEstimate, type Reading, type TraceFormat } from '../trace-format.ts';
@@ -92,6 +93,9 @@ function numberColumns(table: Table): NumberColumn[] {
   const isKnown = (name: string) => ['', 'id', ...TEXTS, ...Object.keys(NUMBERS)].includes(name) || isQos(name);
   const unknown = table.names.flatMap((name, column) => (isKnown(name) ? [] : [table.label(column)]));
   if (unknown.length > 0) table.notes.add(`these columns are not read: ${unknown.join(', ')}`);
+  const firstSeconds = Math.min(...table.sampleOf(table.names.indexOf('submit_s')).map(Number));
+  if (epochUnitOf(firstSeconds) === 's')
+    table.notes.add('time 0 is submit_s 0, decades before the first job; --map submit=submit_s counts from that job');
   return (Object.keys(NUMBERS) as NumberColumn[]).filter((name) => table.has(name));
 }
 

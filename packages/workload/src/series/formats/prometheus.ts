@@ -19,8 +19,7 @@ export const prometheus: SeriesFormat = {
   read: async ({ file }) => parseMatrix(await jsonTextOf(file), file.path),
 };
 
-export function parseMatrix(json: unknown, place: string): Labelled[] {
-  const text = typeof json === 'string' ? json : JSON.stringify(json);
+export function parseMatrix(text: string, place: string): Labelled[] {
   // As JSON, each point would become a list and a string, which takes three times as long and ten times the memory.
   const lists: string[] = [];
   const outline = text.replace(POINT_LIST, (_, list) => `"values":[${lists.push(list) - 1}]`);
