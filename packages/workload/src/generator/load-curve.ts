@@ -16,6 +16,7 @@ export class LoadCurve {
 
   /** What lies outside the steps is left out. */
   add(fromMs: number, toMs: number, amount: number): void {
+    if (amount === 0) return;
     this.change(fromMs, amount);
     this.change(toMs, -amount);
   }

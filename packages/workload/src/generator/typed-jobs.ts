@@ -20,13 +20,6 @@ export interface Spread {
   choose(uniform: number): number;
 }
 
-/** The rows of a job's last tasks, which its dependants wait for. */
-interface Ending {
-  submitMs: number;
-  first: number;
-  end: number;
-}
-
 /**
  * Jobs of the given types, as in section 3.2 of the CloudyGUI paper. A parent is always submitted before
  * its child, and in the same datacenter, so there is no cycle.
@@ -59,23 +52,25 @@ export function generateJobs(
   }));
   const chooseType = weightedChoice(kinds.map(({ type }) => type.share));
   /** By datacenter and job type, oldest first. */
-  const endings = (spread?.names ?? ['']).map(() => jobTypes.map((): Ending[] => []));
+  const earlierJobs = (spread?.names ?? ['']).map(() => jobTypes.map((): number[] => []));
+  const candidates = earlierJobs.map((lists) => kinds.map(({ parentTypes }) => parentTypes.map((each) => lists[each])));
+  /** The rows of each job's last stage, which its dependants wait for. */
+  const [lastStage, ends] = [new Int32Array(jobs), new Int32Array(jobs)];
+  const stageOf = new Int32Array(tasksPerJob);
 
-  for (let job = 0, first = 0; job < jobs; first += taskCounts[job++]) {
+  const addJob = (job: number, first: number) => {
     const count = taskCounts[job];
     const jobType = chooseType(contents.next());
-    const { type, parentTypes, stages } = kinds[jobType];
+    const { type, stages } = kinds[jobType];
     const shard = spread?.choose(placing.next()) ?? 0;
     const priority = contents.integer(1, LOWEST_PRIORITY);
     const user = contents.integer(0, options.users - 1);
     const durationMs = drawWithin(type.duration, SECOND_MS, contents);
     const stepMs = durationMs >= count * SECOND_MS && durationMs % SECOND_MS === 0 ? SECOND_MS : 1;
     const runtimeMs = stepMs * Math.round(durationMs / count / stepMs);
-    const candidates = parentage.next() < type.parentChance ? parentTypes.map((each) => endings[shard][each]) : [];
-    const parents = drawParents(candidates, submitMs[job], parentage);
-    const stageOf: number[] = [];
-    while (stageOf.length < count) stageOf.push(contents.integer(0, stages.length - 1));
-    stageOf.sort((a, b) => a - b);
+    const hasParents = parentage.next() < type.parentChance;
+    const parents = hasParents ? drawParents(candidates[shard][jobType], submitMs, job, parentage) : [];
+    drawSorted(stageOf, count, stages.length, contents);
 
     let previousStage = first;
     let thisStage = first;
@@ -103,12 +98,15 @@ export function generateJobs(
       if (thisStage > first) link(dependencies, row, previousStage, thisStage);
       else {
         tasks.lagMs[row] = parentBuffer;
-        for (const parent of parents) link(dependencies, row, parent.first, parent.end);
+        for (const parent of parents) link(dependencies, row, lastStage[parent], ends[parent]);
       }
     }
     tasks.failureRate[first + contents.integer(0, count - 1)] = type.failureRate;
-    endings[shard][jobType].push({ submitMs: submitMs[job], first: thisStage, end: first + count });
-  }
+    earlierJobs[shard][jobType].push(job);
+    lastStage[job] = thisStage;
+    ends[job] = first + count;
+  };
+  for (let job = 0; job < jobs; job++) addJob(job, job === 0 ? 0 : ends[job - 1]);
   tasks.qos = Object.values(qos).map(([low, high]) =>
     new Float64Array(tasks.count).map(() => quality.uniform(low, high)),
   );
@@ -122,11 +120,25 @@ export function generateJobs(
   };
 }
 
-/** Up to three different jobs, evenly from all the candidates that were submitted before `nowMs`. */
-function drawParents(candidates: Ending[][], nowMs: number, random: Random): Ending[] {
-  const earlier = candidates.map((list) => countBefore(list, nowMs));
-  const available = earlier.reduce((sum, count) => sum + count, 0);
-  const parents: Ending[] = [];
+/** Fills the start of `values` with whole numbers below `limit`, least first. */
+function drawSorted(values: Int32Array, count: number, limit: number, random: Random): void {
+  const counts = new Array<number>(limit).fill(0);
+  for (let drawn = 0; drawn < count; drawn++) counts[random.integer(0, limit - 1)]++;
+  for (let value = 0, at = 0; at < count; value++) {
+    for (let left = counts[value]; left > 0; left--) values[at++] = value;
+  }
+}
+
+/** Up to three different jobs, evenly from all the candidates that were submitted before `job`. */
+function drawParents(candidates: number[][], submitMs: Float64Array, job: number, random: Random): number[] {
+  const earlier: number[] = [];
+  let available = 0;
+  for (const list of candidates) {
+    const count = countBefore(list, submitMs, submitMs[job]);
+    earlier.push(count);
+    available += count;
+  }
+  const parents: number[] = [];
   if (available === 0) return parents;
   for (const wanted = Math.min(available, random.integer(1, MOST_PARENTS)); parents.length < wanted; ) {
     let index = random.integer(0, available - 1);
@@ -137,11 +149,14 @@ function drawParents(candidates: Ending[][], nowMs: number, random: Random): End
   return parents;
 }
 
-function countBefore(endings: Ending[], nowMs: number): number {
-  let low = 0;
-  for (let high = endings.length; low < high; ) {
+/** Nearly always that is all of them, or all but the last few, so the search starts from the end. */
+function countBefore(jobs: number[], submitMs: Float64Array, nowMs: number): number {
+  let reach = 1;
+  while (reach <= jobs.length && submitMs[jobs[jobs.length - reach]] >= nowMs) reach *= 2;
+  let low = Math.max(0, jobs.length - reach + 1);
+  for (let high = jobs.length; low < high; ) {
     const middle = (low + high) >> 1;
-    if (endings[middle].submitMs < nowMs) low = middle + 1;
+    if (submitMs[jobs[middle]] < nowMs) low = middle + 1;
     else high = middle;
   }
   return low;

@@ -35,15 +35,13 @@ export async function writeCsv(file: string, rows: number, headings: Headings, w
   const cells = new CsvCells(names.length);
   for (const name of names) cells.text(name);
   cells.endRow();
-  let written: Promise<unknown> = Promise.resolve();
-  let row = 0;
-  do {
+  const send = () => new Promise((resolve) => entrance.write(cells.takePiece(), resolve));
+  let written = send();
+  for (let row = 0; row < rows; written = send()) {
+    // The next piece is made while the last goes to disk, in the memory of the one before.
     row = fillPiece(cells, row, rows, writeRow);
-    // The next piece is made while this one goes to disk, in the memory of the one before.
     await Promise.race([closed, written]);
-    const piece = cells.takePiece();
-    written = new Promise((resolve) => entrance.write(piece, resolve));
-  } while (row < rows);
+  }
   entrance.end();
   await closed;
 }
@@ -95,7 +93,7 @@ class CsvCells implements Cells {
   takePiece(): Uint8Array {
     const piece = new Uint8Array(this.out.buffer, 0, this.at);
     [this.out, this.spare] = [this.spare, this.out];
-    this.size = this.out.byteLength;
+    this.size = this.out.byteLength | 0;
     this.at = this.cellStart = 0;
     this.runs = [];
     return piece;
