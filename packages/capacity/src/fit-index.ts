@@ -1,6 +1,6 @@
 import type { Room } from './claims.ts';
 import { fits, type Resources } from './resources.ts';
-import { BLOCK_NODES, BLOCK_WORDS, ThresholdSets, WORD_STRIDE } from './threshold-sets.ts';
+import { BLOCK_NODES, BLOCK_WORDS, ThresholdSets } from './threshold-sets.ts';
 
 /**
  * Finds the lowest-numbered node with room, by intersecting one bit set per resource: 32 nodes at a
@@ -39,16 +39,15 @@ export class FitIndex<Node extends Room> {
     const { nodes, cpu } = this;
     const set = cpu.setFor(needs.cpuMillis);
     const others = (needs.memoryMib | needs.gpuMillis | needs.diskMib) === 0 ? undefined : this.othersFor(needs);
-    const { bits } = cpu;
     for (let block = from >> 10; block * BLOCK_NODES < nodes.length; block++) {
-      const summary = block * (BLOCK_WORDS * WORD_STRIDE);
-      let words = bits[summary + set];
+      const summary = block * BLOCK_WORDS;
+      let words = cpu.word(set, summary);
       if (others !== undefined) words &= others.word(summary);
       while (words !== 0) {
         const place = 31 - Math.clz32(words & (~words + 1));
         words ^= 1 << place;
-        const word = summary + (place + 1) * WORD_STRIDE;
-        let found = bits[word + set];
+        const word = summary + 1 + place;
+        let found = cpu.word(set, word);
         if (others !== undefined) found &= others.word(word);
         while (found !== 0) {
           const bit = 31 - Math.clz32(found & (~found + 1));
@@ -102,9 +101,9 @@ class OtherResources {
   /** One word of the intersection of the selected sets. */
   word(at: number): number {
     let bits = ~0;
-    if (this.memory !== undefined) bits &= this.memory.bits[at + this.memorySet];
-    if (this.gpu !== undefined) bits &= this.gpu.bits[at + this.gpuSet];
-    if (this.disk !== undefined) bits &= this.disk.bits[at + this.diskSet];
+    if (this.memory !== undefined) bits &= this.memory.word(this.memorySet, at);
+    if (this.gpu !== undefined) bits &= this.gpu.word(this.gpuSet, at);
+    if (this.disk !== undefined) bits &= this.disk.word(this.diskSet, at);
     return bits;
   }
 

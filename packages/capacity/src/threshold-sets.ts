@@ -7,16 +7,16 @@ const CLOSED = 0;
 /** Nodes are indexed in blocks of this many: 32 words of 32 bits, after one word that says which are not 0. */
 export const BLOCK_NODES = 1024;
 export const BLOCK_WORDS = 33;
-/** The sets lie side by side, word for word. An odd distance spreads them over the cache. */
-export const WORD_STRIDE = 129;
+const FIRST_SETS = 8;
 
 /**
  * For one resource, and each amount that requests have asked for, the set of nodes that have at
  * least that much free. A change to a node costs one bit for each threshold that it crosses.
  */
 export class ThresholdSets {
-  /** Word `word` of set `set` is at `word * WORD_STRIDE + set`. Sets are in the order of their thresholds. */
-  bits = new Int32Array(BLOCK_WORDS * WORD_STRIDE);
+  /** The sets lie side by side, word for word, in the order of their thresholds. There is room for `width` of them. */
+  private bits = new Int32Array(BLOCK_WORDS * FIRST_SETS);
+  private width = FIRST_SETS;
   /** How many thresholds each grade reaches. */
   private readonly levels = new Uint8Array(GRADES);
   private grades = new Uint8Array(BLOCK_NODES);
@@ -36,6 +36,10 @@ export class ThresholdSets {
     return this.levels[grade - 1];
   }
 
+  word(set: number, word: number): number {
+    return this.bits[word * this.width + set];
+  }
+
   /** Makes room for the nodes up to `node`. */
   reach(node: number): void {
     const { grades, bits } = this;
@@ -43,18 +47,18 @@ export class ThresholdSets {
     const blocks = 2 * Math.ceil(node / BLOCK_NODES);
     this.grades = new Uint8Array(blocks * BLOCK_NODES);
     this.grades.set(grades);
-    this.bits = new Int32Array(blocks * BLOCK_WORDS * WORD_STRIDE);
+    this.bits = new Int32Array(blocks * BLOCK_WORDS * this.width);
     this.bits.set(bits);
   }
 
   private regrade(node: number, grade: number): void {
-    const { levels, grades, bits } = this;
+    const { levels, grades, bits, width } = this;
     const from = levels[grades[node]];
     const to = levels[grade];
     grades[node] = grade;
     const place = (node >> 5) & 31;
-    const summary = (node >> 10) * (BLOCK_WORDS * WORD_STRIDE);
-    const ahead = (place + 1) * WORD_STRIDE;
+    const summary = (node >> 10) * BLOCK_WORDS * width;
+    const ahead = (place + 1) * width;
     // Whichever way the node goes, its bit flips. Sums stand in for branches that the processor could not predict.
     const end = summary + Math.max(from, to);
     for (let at = summary + Math.min(from, to); at < end; at++) {
@@ -67,7 +71,11 @@ export class ThresholdSets {
   private addThreshold(threshold: number): void {
     const grades = this.grades.slice();
     for (let grade = threshold; grade < GRADES; grade++) this.levels[grade]++;
-    this.bits.fill(0);
+    if (this.levels[GRADES - 1] <= this.width) this.bits.fill(0);
+    else {
+      this.width *= 2;
+      this.bits = new Int32Array(2 * this.bits.length);
+    }
     this.grades.fill(CLOSED);
     for (let node = 0; node < grades.length; node++) if (grades[node] !== CLOSED) this.regrade(node, grades[node]);
   }
