@@ -5,11 +5,12 @@ export interface Table {
   count: number;
 }
 
-function mapColumns<T extends Table>(table: T, map: (column: Column) => Column): T {
-  const mapped = { ...table } as Record<string, unknown>;
+/** It adds each field once, because V8 gives copies made by spreading two layouts, and recompiles whatever reads them. */
+function mapColumns<T extends Table>(table: T, map: (column: Column) => Column, count = table.count): T {
+  const mapped: Record<string, unknown> = {};
   for (const [name, field] of Object.entries(table)) {
     if (ArrayBuffer.isView(field)) mapped[name] = map(field as Column);
-    else if (Array.isArray(field)) mapped[name] = field.map(map);
+    else mapped[name] = name === 'count' ? count : Array.isArray(field) ? field.map(map) : field;
   }
   return mapped as T;
 }
@@ -36,7 +37,7 @@ export function reserve(table: Table, rows: number): void {
 
 /** A view of rows `from` up to `to`; nothing is copied. */
 export function sliceRows<T extends Table>(table: T, from: number, to: number): T {
-  return { ...mapColumns(table, (column) => column.subarray(from, to)), count: to - from };
+  return mapColumns(table, (column) => column.subarray(from, to), to - from);
 }
 
 /** A copy that holds the given rows in the given order. */
