@@ -165,3 +165,15 @@ test('the tasks of jobs that arrive in turn keep their names, jobs and parents',
     'job_2 d "b,c"',
   ]);
 });
+
+test('the box of CPU use and the count of saturated instances agree with the exported rows', async () => {
+  const out = join(scratch(), 'workload.csv');
+  const { page } = await generateFile(sourceOf({ jobs: { generate: { jobs: 200 } } }), { out, figures: true });
+  const percents = Array.from(readFileSync(out, 'utf8').matchAll(/:\d\d,[\d :-]{19},([\d.]+),([\d.]+),/g))
+    .map(([, required, used]) => 100 * (used / required))
+    .sort((a, b) => a - b);
+  const { charts } = page.sections.find(({ title }) => title === 'Instances');
+  const quartiles = [0, 1, 2, 3, 4].map((quarter) => percents[Math.floor((quarter * (percents.length - 1)) / 4)]);
+  expect(charts[1].boxes[0].values).toEqual(quartiles.map((percent) => expect.closeTo(percent, 1)));
+  expect(charts.at(-1).series[0].values[0]).toBe(percents.filter((percent) => percent >= 85).length);
+});

@@ -1,10 +1,11 @@
 import { HOUR_MS } from '@cloudtick/kernel';
-import type { BarChart, Chart, GraphChart, Section } from '@cloudtick/results';
+import type { BarChart, BoxChart, Chart, GraphChart, Section } from '@cloudtick/results';
 import type { Cell } from '@cloudtick/workload';
 import { endOf, firstRows, type InstanceTable, type Labelled, RESOURCE_NAMES, RESOURCES } from './instance-table.ts';
 import { meanOverTime } from './over-time.ts';
 
 const TIME_STEPS = 1000;
+const SHARE_BINS = 10_000;
 const MOST_POINTS = 2000;
 const MOST_CATEGORIES = 30;
 const MOST_GRAPH_JOBS = 60;
@@ -40,15 +41,31 @@ function rowsWhere(count: number, passes: (row: number) => boolean): Int32Array 
   return rows.subarray(0, found);
 }
 
-/** How much of its request each instance that ran and used any did use, in percent, least first. */
-function usedShares({ count, startMs }: InstanceTable, required: Cell, used: Cell): Float64Array {
-  const shares = new Float64Array(count);
-  let found = 0;
+/** How much of their requests the instances that ran and used any did use. Counting them in bins spares a sort. */
+function usedShares({ count, startMs }: InstanceTable, required: Cell, used: Cell) {
+  const bins = new Int32Array(SHARE_BINS + 1);
+  let [found, saturated, most] = [0, 0, 0];
   for (let row = 0; row < count; row++) {
-    const share = (100 * used(row)) / required(row);
-    if (share > 0 && share < Infinity && startMs(row) >= 0) shares[found++] = share;
+    const share = used(row) / required(row);
+    if (!(share > 0 && share < Infinity && startMs(row) >= 0)) continue;
+    bins[Math.round(Math.min(share, 1) * SHARE_BINS)]++;
+    found++;
+    if (share >= SATURATED) saturated++;
+    if (share > most) most = share;
   }
-  return shares.subarray(0, found).sort();
+  const percentAt = (rank: number) => {
+    let bin = 0;
+    for (let seen = bins[0]; seen <= rank * (found - 1); ) seen += bins[++bin];
+    return (100 * bin) / SHARE_BINS;
+  };
+  const values: BoxChart['boxes'][0]['values'] = [
+    percentAt(0),
+    percentAt(0.25),
+    percentAt(0.5),
+    percentAt(0.75),
+    100 * most,
+  ];
+  return { found, saturated, values };
 }
 
 function compositionCharts(table: InstanceTable): Chart[] {
@@ -106,8 +123,8 @@ function instanceCharts(table: InstanceTable): Chart[] {
   const { count, startMs, required, used, vm, status } = table;
   const shares = RESOURCES.map((resource) => ({
     name: RESOURCE_NAMES[resource].label,
-    values: usedShares(table, required[resource], used[resource]),
-  })).filter(({ values }) => values.length > 0);
+    ...usedShares(table, required[resource], used[resource]),
+  })).filter(({ found }) => found > 0);
   const statuses = countsOf(
     status,
     rowsWhere(count, () => true),
@@ -124,24 +141,14 @@ function instanceCharts(table: InstanceTable): Chart[] {
       kind: 'boxes',
       title: 'How much of its request an instance uses, if it uses any',
       unit: '%',
-      boxes: shares.map(({ name, values }) => {
-        const at = (share: number) => values[Math.round(share * (values.length - 1))];
-        return { name, values: [at(0), at(0.25), at(0.5), at(0.75), at(1)] };
-      }),
+      boxes: shares.map(({ name, values }) => ({ name, values })),
     },
     {
       kind: 'bars',
       title: `Saturated instances, which use ${100 * SATURATED}% of their request or more`,
       unit: 'instances',
       categories: shares.map(({ name }) => name),
-      series: [
-        {
-          name: 'instances',
-          values: shares.map(
-            ({ values }) => values.length - 1 - values.findLastIndex((share) => share < 100 * SATURATED),
-          ),
-        },
-      ],
+      series: [{ name: 'instances', values: shares.map(({ saturated }) => saturated) }],
     },
   ];
   const inVms = rowsWhere(count, (row) => startMs(row) >= 0 && vm.capacity.cpu(row) >= 0);

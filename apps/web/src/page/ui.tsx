@@ -1,4 +1,5 @@
 // The script of the web page.
+import { rehearse } from '@cloudtick/results/browser';
 import { useSignal } from '@preact/signals';
 import { render } from 'preact';
 import type { Setup } from '../answers.ts';
@@ -84,4 +85,6 @@ render(<App />, document.body);
 // Charts measure their labels once, so the font has to be there first.
 Promise.all([ask<Setup>('setup'), document.fonts.load('12px Inter')]).then(([known]) => {
   setup.value = known;
+  // A result's page has real charts to draw.
+  if (address.value.pathname === '/') setTimeout(rehearse, 100);
 }, complain);

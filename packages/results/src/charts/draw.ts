@@ -22,6 +22,8 @@ use([
   ...[TooltipComponent, VisualMapContinuousComponent, LabelLayout, CanvasRenderer],
 ]);
 
+const REHEARSAL_PX = 600;
+
 /** The part of a time axis that is in view, in percent of the whole. */
 export interface Zoom {
   start: number;
@@ -72,6 +74,21 @@ export function drawChart(element: HTMLElement, firstChart: Chart, firstScheme: 
       redraw({ notMerge: true });
     },
   };
+}
+
+/** The first chart takes several times as long as any later one, so one can be drawn unseen while nothing else goes on. */
+export function rehearse(): void {
+  const frame = { title: '', unit: '' };
+  const charts: Chart[] = [
+    { ...frame, kind: 'bars', categories: ['a long name', 'b'], series: [{ name: 'a', values: [1, 2] }] },
+    { ...frame, kind: 'time', endMs: 2, lines: ['a', 'b'].map((name) => ({ name, stepMs: 1, values: [1, 2] })) },
+  ];
+  for (const chart of charts) {
+    const { option, heightPx } = chartLayout(chart, 'light', REHEARSAL_PX);
+    const drawn = init(document.createElement('div'), null, { width: REHEARSAL_PX, height: heightPx });
+    drawn.setOption(option);
+    drawn.dispose();
+  }
 }
 
 /** Calls back when the reader zooms or pans. */
