@@ -31,3 +31,18 @@ test('events come in the order of time and number, from near, far and while it i
   });
   fc.assert(property, { seed: 1 });
 });
+
+test('thousands of events of one second are previewed, and still come after a restore', () => {
+  const state = new State();
+  const previewed = [];
+  const queue = new EventQueue(state, (numbers, count) => previewed.push(...numbers.slice(0, count)));
+  const numbers = [...Array(5000).keys()];
+  for (const value of numbers.toReversed()) queue.add(7000, value);
+  expect(queue.nextMs(Infinity)).toBe(7000);
+  expect(previewed).toEqual(numbers);
+
+  const restored = new EventQueue(new State(structuredClone(state.tree)));
+  expect(restored.nextMs(Infinity)).toBe(7000);
+  const count = restored.takeDue(7000);
+  expect([...restored.due.slice(0, count)]).toEqual(numbers);
+});

@@ -25,7 +25,7 @@ const ENOUGH = 24;
  */
 export class EventQueue {
   /** The numbers that `takeDue` last took. */
-  due = new Int32Array(1024);
+  due: Int32Array;
   /** What was added for a time before `wheel.fromMs`. */
   private readonly near: Heap;
   /** What lay beyond the wheel's reach when it was added. */
@@ -56,6 +56,7 @@ export class EventQueue {
       occupied: new Int32Array(BUCKETS / 32),
       occupiedCount: 0,
     }));
+    this.due = new Int32Array(this.wheel.open.length);
   }
 
   readonly add = (timeMs: number, value: number): void => {
@@ -73,25 +74,21 @@ export class EventQueue {
   };
 
   /**
-   * The time of the first event, or `limitMs` if that is sooner. The wheel turns no further than
+   * The time of the first event, or `limitMs` if that is sooner. The wheel turns little further than
    * the answer, so pass the time of the next other thing that may add events.
    */
   readonly nextMs = (limitMs: number): number => {
     const { wheel, near } = this;
-    if (near.size > 0) limitMs = Math.min(limitMs, near.topKey);
-    else if (wheel.openAt === wheel.openCount && wheel.fromMs <= limitMs) {
-      this.turn(limitMs);
-      if (near.size > 0) limitMs = Math.min(limitMs, near.topKey);
-    }
-    if (wheel.openAt === wheel.openCount) return limitMs;
-    return Math.min(limitMs, wheel.openMs + ((wheel.open[wheel.openAt] / TIME_PLACE) | 0));
+    if (near.size === 0 && wheel.openAt === wheel.openCount && wheel.fromMs <= limitMs) this.turn(limitMs);
+    const otherMs = near.size === 0 ? limitMs : Math.min(limitMs, near.topKey);
+    if (wheel.openAt === wheel.openCount) return otherMs;
+    return Math.min(otherMs, wheel.openMs + ((wheel.open[wheel.openAt] / TIME_PLACE) | 0));
   };
 
   /** Moves the events that are due at the time that `nextMs` last gave into `due`, and counts them. */
   readonly takeDue = (nowMs: number): number => {
-    const { wheel, near } = this;
+    const { wheel, near, due } = this;
     const { open, openAt, openCount } = wheel;
-    const { due } = this;
     const later = (nowMs - wheel.openMs + 1) * TIME_PLACE;
     let at = openAt;
     for (; at < openCount && open[at] < later; at++) due[at - openAt] = open[at];
