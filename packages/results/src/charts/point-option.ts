@@ -30,7 +30,7 @@ export function pointOption(chart: PointChart, theme: Theme, widthPx: number): E
         textBorderColor: theme.paper,
         textBorderWidth: 3,
         width: widthPx / 2 - 24,
-        overflow: 'truncate',
+        overflow: 'break',
         formatter: ({ name: own }: { name: string }) => (points.length === 1 ? name : own),
       },
       labelLayout: { hideOverlap: true },

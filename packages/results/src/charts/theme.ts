@@ -68,7 +68,7 @@ export function categoryAxis(theme: Theme, data: string[], name?: string) {
 }
 
 /** A series that draws limits across a chart, and has the axis reach them. */
-export function limitSeries({ faint }: Theme, limits: Limit[], axis: 'xAxis' | 'yAxis') {
+export function limitSeries({ faint, paper }: Theme, limits: Limit[], axis: 'xAxis' | 'yAxis') {
   if (limits.length === 0) return [];
   return [
     {
@@ -81,7 +81,7 @@ export function limitSeries({ faint }: Theme, limits: Limit[], axis: 'xAxis' | '
         symbol: 'none',
         precision: 6,
         lineStyle: { color: faint, type: 'dashed' },
-        label: { color: faint, position: 'insideEndTop', formatter: '{b}' },
+        label: { color: faint, textBorderColor: paper, textBorderWidth: 3, position: 'insideEndTop', formatter: '{b}' },
         data: limits.map(({ name, value }) => ({ name, [axis]: value })),
       },
     },
