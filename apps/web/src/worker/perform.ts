@@ -26,10 +26,12 @@ import type { TaskContext } from './web.worker.ts';
 
 /** Has the engine's code loaded and compiled while the user is still choosing what to run. */
 export async function warmUp(_: object, { workspace }: TaskContext): Promise<void> {
-  const { run, outcome } = await simulateInstances(
-    workspace.source({ name: 'warm-up', text: 'jobs: { generate: { jobs: 1000 } }' }),
-  );
-  workloadSections(run, outcome);
+  // V8 ties what it compiles to a run's own objects until it has seen more than one run, so two tiny ones go first.
+  for (const jobs of [20, 20, 2000]) {
+    const text = `jobs: { generate: { jobs: ${jobs} } }`;
+    const { run, outcome } = await simulateInstances(workspace.source({ name: 'warm-up', text }));
+    workloadSections(run, outcome);
+  }
 }
 
 /** Does what the command of the same name does, into the folder `id`. */

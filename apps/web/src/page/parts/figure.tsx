@@ -18,6 +18,8 @@ import { IconButton } from './icon.tsx';
 
 export const WHOLE: Zoom = { start: 0, end: 100 };
 
+const OFF_SCREEN_DELAY_MS = 200;
+
 /** A chart with its tools. Charts over time that share `zoom` move together. */
 export function Figure({ chart, zoom }: { chart: Chart; zoom: Signal<Zoom> }) {
   const element = useRef<HTMLDivElement>(null);
@@ -31,14 +33,20 @@ export function Figure({ chart, zoom }: { chart: Chart; zoom: Signal<Zoom> }) {
   // A chart is drawn when it nears the screen, so that a long page opens as fast as a short one.
   const isNear = useSignal(false);
   useEffect(() => {
+    let timer: ReturnType<typeof setTimeout> | undefined;
     const observer = new IntersectionObserver(
       (seen) => {
-        isNear.value ||= seen.some(({ isIntersecting }) => isIntersecting);
+        const near = seen.find(({ isIntersecting }) => isIntersecting);
+        if (!near) return;
+        // Those on the screen are painted first.
+        if (near.boundingClientRect.top < innerHeight) isNear.value = true;
+        else timer ??= setTimeout(() => (isNear.value = true), OFF_SCREEN_DELAY_MS);
       },
       { rootMargin: '300px' },
     );
     observer.observe(element.current as HTMLElement);
     return () => {
+      clearTimeout(timer);
       observer.disconnect();
       drawing.current?.drawn.dispose();
     };
