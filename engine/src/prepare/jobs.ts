@@ -23,12 +23,14 @@ export interface JobOptions {
   stream?: boolean;
   /** Whether to record a row for each instance. */
   instances?: boolean;
+  /** Whether to keep what the trace calls each task. By default, that is with `instances`. */
+  ids?: boolean;
 }
 
 /** Reads or generates the jobs, and settles the datacenters that they run in. */
 export async function prepareJobs(
   preparation: Preparation,
-  { stream, instances = false }: JobOptions,
+  { stream, instances = false, ids = instances }: JobOptions,
 ): Promise<PreparedJobs> {
   const { jobs } = preparation.scenario;
   prepareDatacenters(preparation);
@@ -47,7 +49,7 @@ export async function prepareJobs(
   }
   const trace = await readJobsInput(preparation, jobs, jobs.trace ?? '', {
     stream: !!stream && !instances && !jobs.failureRate,
-    keepIds: instances,
+    keepIds: ids,
   });
   jobs.trace = preparation.source.resolvePath(jobs.trace ?? '');
   settleDatacenters(preparation, () => ({ hosts: trace.hosts }), 'the machine that the trace names');

@@ -39,7 +39,7 @@ export async function prepareRun(source: ScenarioSource, options: PrepareOptions
   prepareScheduler(preparation);
   const stream =
     options.stream && scenario.datacenters.length <= 1 && !scenario.scheduler.qos && !scenario.scheduler.pools;
-  const unrouted = await prepareSchedulerInputs(preparation, await prepareJobs(preparation, { stream, instances }));
+  const unrouted = await prepareSchedulerInputs(preparation, await prepareJobs(preparation, { ...options, stream }));
   const targets: Target[] = [];
   for (const index of scenario.services.keys()) targets.push(await prepareService(preparation, index));
   targets.push(...preparePools(preparation, targets));

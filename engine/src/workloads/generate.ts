@@ -44,10 +44,10 @@ export interface GeneratedFile {
 /** Simulates a scenario's jobs, and keeps a row for each instance. */
 export async function simulateInstances(
   source: ScenarioSource,
-  { catalog, onProgress, signal }: Omit<GenerateFileOptions, 'out'> = {},
+  { catalog, ids, onProgress, signal }: Omit<GenerateFileOptions, 'out'> & Pick<PrepareOptions, 'ids'> = {},
 ): Promise<{ run: PreparedRun; outcome: Outcome }> {
   if (!source.has(['jobs'])) throw source.error([], 'has no "jobs"');
-  const run = await prepareRun(source, { catalog, instances: true });
+  const run = await prepareRun(source, { catalog, instances: true, ids });
   let rows = 0;
   let lastMs = 1;
   for (const { tasks } of run.jobs.workloads ?? []) {

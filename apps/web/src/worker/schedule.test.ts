@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { ganttChart } from './schedule.ts';
 
 /** One-core tasks of a second each, back to back on each of 100 nodes. */
@@ -14,17 +14,20 @@ function schedule(count) {
     cpuMillis: column(() => 1000),
     status: column(() => 1),
   };
-  return { instances, workload: { tasks: {} }, endMs: 10 * count };
+  return { instances, workload: { tasks: {} }, readIds: vi.fn(async () => ['first']), endMs: 10 * count };
 }
 
-test('a crowded Gantt chart shows the cores held, and each task once it is zoomed in', () => {
+test('a crowded Gantt chart shows the cores held, and each task once it is zoomed in', async () => {
   const crowded = schedule(100_000);
-  const whole = ganttChart(crowded, 0, crowded.endMs);
+  const whole = await ganttChart(crowded, 0, crowded.endMs);
   expect(whole.bars.length).toBeLessThanOrEqual(8000);
   const coreMs = whole.bars.reduce(
     (sum, { label, fromMs, toMs }) => sum + /([\d.]+) cores/.exec(label)[1] * (toMs - fromMs),
     0,
   );
   expect(coreMs).toBe(100_000 * 1000);
-  expect(ganttChart(crowded, 500, 1500).bars).toHaveLength(200);
+  expect(crowded.readIds).not.toHaveBeenCalled();
+  const { bars } = await ganttChart(crowded, 500, 1500);
+  expect(bars).toHaveLength(200);
+  expect(bars[0].label).toMatch(/^Task first/);
 });

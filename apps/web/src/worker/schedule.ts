@@ -18,13 +18,15 @@ const EDGES = '0 1s 3s 10s 30s 1m 3m 10m 30m 1h 3h 10h 1d 3d 10d 30d 100d 36500d
 export interface Schedule {
   instances: Instances;
   workload: Workload;
+  /** What the trace calls each task. It is asked only when single tasks are shown. */
+  readIds(): Promise<Workload['ids']>;
   endMs: number;
   /** The date of time 0, if the run has dates. */
   originMs?: number;
 }
 
 /** What ran on each node between two times. Many nodes share a row. */
-export function ganttChart(schedule: Schedule, fromMs: number, toMs: number): GanttChart {
+export async function ganttChart(schedule: Schedule, fromMs: number, toMs: number): Promise<GanttChart> {
   const { instances, endMs, originMs, workload } = schedule;
   const { count, node, startMs, cpuMillis, status, task } = instances;
   const endOf = (at: number) => (Number.isNaN(instances.endMs[at]) ? endMs : instances.endMs[at]);
@@ -43,7 +45,8 @@ export function ganttChart(schedule: Schedule, fromMs: number, toMs: number): Ga
   const rowOf = (at: number) => Math.floor(Math.max(0, node[at]) / perRow);
   const frame = { kind: 'gantt', unit: 'nodes', endMs, originMs, rows } as const;
   if (inView.length <= MOST_BARS) {
-    const { ids, tasks, jobTypes } = workload;
+    const { tasks, jobTypes } = workload;
+    const ids = await schedule.readIds();
     const byType = jobTypes && jobTypes.length <= MOST_KINDS ? tasks.jobType : undefined;
     const kinds = SIZE_NAMES.map((size, at) => (byType ? (jobTypes?.[at] ?? '') : size));
     const groupOf = (at: number) => {

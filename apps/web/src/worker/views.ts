@@ -2,58 +2,29 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { simulateInstances, workloadSections } from '@cloudtick/engine/workloads';
-import { InputError, SECOND_MS } from '@cloudtick/kernel';
+import { workloadSections } from '@cloudtick/engine/workloads';
+import { SECOND_MS } from '@cloudtick/kernel';
 import type { Instances } from '@cloudtick/protocol';
-import {
-  datacenterReports,
-  RUN_FILES,
-  type RunResult,
-  readRunFolder,
-  runPage,
-  type Section,
-  type Summary,
-} from '@cloudtick/results';
+import { datacenterReports, RUN_FILES, readRunFolder, runPage, type Section, type Summary } from '@cloudtick/results';
 import { datacenterCharts, forecastCharts, originOf, scalingEvents, serviceCharts } from '@cloudtick/results/charts';
 import type { Workload } from '@cloudtick/workload';
 import type { View } from '../answers.ts';
 import type { ViewRequest } from '../requests.ts';
 import type { Workspace } from '../workspace.ts';
 import { runHeadlines } from './headlines.ts';
+import { forLastFolder } from './last-folder.ts';
 import { PAGE_FILE } from './messages.ts';
+import { replay } from './replay.ts';
 import { durationHistograms, ganttChart } from './schedule.ts';
 import { thinned } from './thinning.ts';
 import type { TaskContext } from './web.worker.ts';
 
 const HURRY_MS = 300;
 
-/** Remembers the answer for the last folder, so that zooming and changing tabs are quick. */
-function forLastFolder<Rest extends unknown[], Value>(load: (folder: string, ...rest: Rest) => Promise<Value>) {
-  let last: { folder: string; value: Promise<Value> } | undefined;
-  return (folder: string, ...rest: Rest) => {
-    if (last?.folder === folder) return last.value;
-    last = { folder, value: load(folder, ...rest) };
-    last.value.catch(() => {
-      last = undefined;
-    });
-    return last.value;
-  };
-}
-
 export const readRun = forLastFolder(async (folder, workspace: Workspace) => {
   // Any of them could be a link that leads out of the workspace.
   for (const name of RUN_FILES) workspace.resolve(folder, name);
   return readRunFolder(folder);
-});
-
-/** Runs do not record each instance, which would slow them all. A run repeats exactly, so this does it again with them. */
-const replay = forLastFolder(async (folder, { summary, scenario }: RunResult, { workspace, catalog }: TaskContext) => {
-  // What the run fetched lies in its folder.
-  const source = workspace.source({ name: summary.name, text: JSON.stringify(scenario) }, folder);
-  const { run, outcome } = await simulateInstances(source, { catalog });
-  if ((await run.resultOf(outcome)).summary.digest === summary.digest) return { run, outcome };
-  const problem = 'its input files or Cloudtick itself have changed since it ran, so its tasks cannot be shown';
-  throw new InputError(summary.name, problem, 'Run it again.');
 });
 
 export async function view(request: ViewRequest & { folder: string }, context: TaskContext): Promise<View> {
@@ -97,14 +68,15 @@ export async function view(request: ViewRequest & { folder: string }, context: T
   if (request.hurry && !(await Promise.race([replayed, setTimeout(HURRY_MS)]))) {
     return { ...(tab === 'workload' ? shown([]) : shown([{ title, charts: overTime }], subjects)), isPartial: true };
   }
-  const { run, outcome } = await replayed;
-  if (tab === 'workload') return shown(workloadSections(run, outcome));
+  const { run, outcome, withIds } = await replayed;
+  if (tab === 'workload') return shown(workloadSections(await withIds(), outcome));
   const workload = run.jobs.workloads?.[chosen] as Workload;
   const instances = datacenterReports(outcome, run.setup.spec)[chosen].instances as Instances;
-  const schedule = { instances, endMs, originMs: originOf(result, subjects[chosen]), workload };
+  const readIds = async () => (await withIds()).jobs.workloads?.[chosen].ids;
+  const schedule = { readIds, instances, endMs, originMs: originOf(result, subjects[chosen]), workload };
   return shown(
     [
-      { title, charts: [ganttChart(schedule, fromMs, toMs), ...overTime] },
+      { title, charts: [await ganttChart(schedule, fromMs, toMs), ...overTime] },
       { title: 'Waits and run times', charts: durationHistograms(schedule) },
     ],
     subjects,
