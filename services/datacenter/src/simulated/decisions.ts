@@ -71,6 +71,8 @@ export class DecisionApplier {
 
   private move(request: Request, node: number): void {
     this.expectRunning(request);
+    if (request.kind === RequestKind.VM && !this.world.datacenter.migration)
+      this.refuse(request, 'VMs move only in a datacenter that has "migration"');
     this.tenantOf(request).move(request, () => {
       release(request);
       this.take(request, node);

@@ -25,6 +25,8 @@ export class Occupancy {
   readonly power: PowerSwitch;
   readonly ledger: Ledger | undefined;
   readonly books;
+  /** Whether anything ever asks which tasks and replicas are on a node. The lists cost a tenth of a large run. */
+  private readonly listsWork: boolean;
   /** The groups of the VM pools, those that a scaler sizes first. Waiting work counts for the first that suits it. */
   private readonly pools: { group: number; shape: Resources }[];
 
@@ -36,6 +38,10 @@ export class Occupancy {
     keepsLedger: boolean,
   ) {
     const { hosts, vms } = datacenter;
+    this.listsWork =
+      datacenter.migration !== undefined ||
+      hosts.some(({ powerOff, failures }) => powerOff ?? failures) ||
+      vms.some(({ spot, scaler }) => spot !== undefined || scaler.policy !== 'static');
     this.power = new PowerSwitch(state.part('power'), hosts, world.machines, meter);
     this.ledger = keepsLedger ? new Ledger(state.part('ledger'), datacenter, world.machines, meter) : undefined;
     this.pools = vms
@@ -144,10 +150,11 @@ export class Occupancy {
   private enterNode(request: Request, node: Node, amounts: Resources): number {
     const { machines, clock } = this.world;
     const { places, held, loads } = this.books;
-    while (places.length <= request.id) places.push(NONE);
-    places[request.id] = this.residentsOf(node).push(request) - 1;
     if (request.kind !== RequestKind.VM) add(held, amounts);
     if (request.kind !== RequestKind.VM && node.role === NodeRole.WORKER) add(loads[node.group].held, amounts);
+    if (!this.listsWork && request.kind !== RequestKind.VM) return clock.nowMs;
+    while (places.length <= request.id) places.push(NONE);
+    places[request.id] = this.residentsOf(node).push(request) - 1;
     const host = machines.hostOf(node);
     return host === NO_HOST ? clock.nowMs : this.power.need(host, clock.nowMs);
   }
@@ -155,14 +162,15 @@ export class Occupancy {
   private leaveNode(request: Request, node: Node, amounts: Resources): void {
     const { machines, clock } = this.world;
     const { places, held, loads, drained } = this.books;
+    if (request.kind !== RequestKind.VM) subtract(held, amounts);
+    if (request.kind !== RequestKind.VM && node.role === NodeRole.WORKER) subtract(loads[node.group].held, amounts);
+    if (!this.listsWork && request.kind !== RequestKind.VM) return;
     const residents = this.residentsOf(node);
     // One that spans nodes has a place on each, of which only one is noted.
     const place = request.parts === undefined ? places[request.id] : residents.indexOf(request);
     const last = residents.pop() as Request;
     if (last !== request) residents[place] = last;
     places[last.id] = place;
-    if (request.kind !== RequestKind.VM) subtract(held, amounts);
-    if (request.kind !== RequestKind.VM && node.role === NodeRole.WORKER) subtract(loads[node.group].held, amounts);
     if (residents.length > 0) return;
     if (node.id < machines.hostCount) this.power.spare(node.id, clock.nowMs);
     else if (node.role === NodeRole.CLOSED) drained.push(node);
