@@ -9,7 +9,9 @@ import { sha256Of } from './hash.ts';
 /** From this size on, hashing a file takes longer than starting a thread to do it beside the run. */
 const WORTH_A_THREAD_BYTES = 16_000_000;
 /** At first the other core is busy compiling the simulation, which matters more. */
-const WARM_UP_MS = 400;
+const WARM_UP_MS = 800;
+/** No file is read faster, so the hash is there by the end. */
+const READ_BYTES_PER_MS = 100_000;
 
 /** Reads each input once, however many services or runs name it. What it returns must not be changed. */
 export class FileCache {
@@ -25,8 +27,9 @@ export class FileCache {
 
   sha256(file: string): Promise<string> {
     return this.once(['sha256', file], async () => {
-      if ((await stat(file)).size < WORTH_A_THREAD_BYTES) return sha256Of(file);
-      await setTimeout(WARM_UP_MS);
+      const { size } = await stat(file);
+      if (size < WORTH_A_THREAD_BYTES) return sha256Of(file);
+      await setTimeout(Math.min(WARM_UP_MS, size / READ_BYTES_PER_MS));
       const [hash] = await once(
         new Worker(new URL('hash.worker.js', import.meta.url), { workerData: file }),
         'message',

@@ -4,6 +4,9 @@ import type { DataChunk } from '@duckdb/node-bindings';
 import { textsOf } from './cell-texts.ts';
 import { connect } from './database.ts';
 
+/** The rows that are fetched here while the other thread starts. */
+const ROWS_MEANWHILE = 100_000;
+
 /** Some consecutive rows of a query's answer. */
 export interface Chunk {
   count: number;
@@ -50,9 +53,12 @@ export async function* answerTo(sql: string): AsyncGenerator<Chunk> {
  * another thread fetches them and hands over several at once.
  */
 export async function* joinedAnswerTo(sql: string, width: number): AsyncGenerator<Chunk> {
-  const worker = new Worker(new URL('answer.worker.js', import.meta.url), { workerData: { sql, width } });
+  const workerData = { sql: `${sql} OFFSET ${ROWS_MEANWHILE}`, width };
+  const worker = new Worker(new URL('answer.worker.js', import.meta.url), { workerData });
+  const messages = on(worker, 'message', { close: ['exit'] }) as AsyncIterable<[Float64Array[]]>;
   try {
-    for await (const [columns] of on(worker, 'message', { close: ['exit'] }) as AsyncIterable<[Float64Array[]]>) {
+    yield* answerTo(`${sql} LIMIT ${ROWS_MEANWHILE}`);
+    for await (const [columns] of messages) {
       worker.postMessage('more');
       yield { count: columns[0].length, numbers: (column) => columns[column], texts: () => [] };
     }

@@ -5,7 +5,7 @@ import { answerTo } from './answer.ts';
 const CHUNK_ROWS = 2048;
 const JOINED_ROWS = 8 * CHUNK_ROWS;
 /** So many are sent before the first has been taken. */
-const AHEAD = 8;
+const AHEAD = 3;
 
 const { sql, width } = workerData as { sql: string; width: number };
 const port = parentPort as MessagePort;
