@@ -1,5 +1,8 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { cloudtick, cloudtickJson } from '../support/cli.ts';
+import { cloudtick, cloudtickJson, ROOT, start } from '../support/cli.ts';
 import { scratch } from '../support/scratch.ts';
 
 // Long ids make a file that is large enough to be read on another thread, from few rows.
@@ -31,4 +34,15 @@ test.each(['soon', '-1'])('in a large table, a run time of %s is refused with it
   );
   expect(stderr).toContain(`jobs.csv:${LATE + 2}: runtime_s`);
   expect(status).toBe(2);
+});
+
+test('a program that exits while a large table is being read keeps its exit status', async () => {
+  const library = pathToFileURL(join(ROOT, 'dist/library.js'));
+  const folder = folderWith();
+  writeFileSync(
+    join(folder, 'exit.mjs'),
+    `import { simulate } from '${library}';
+    await simulate('scenario.yaml', { onProgress: ({ jobsEnded }) => jobsEnded > 60_000 && process.exit(7) });`,
+  );
+  expect(await start([], { bin: 'exit.mjs', cwd: folder }).exited).toMatchObject({ status: 7, stderr: '' });
 });

@@ -6,6 +6,7 @@ import { connect } from './database.ts';
 
 /** The rows that are fetched here while the other thread starts. */
 const ROWS_MEANWHILE = 100_000;
+const LONGEST_STOP_MS = 5000;
 
 /** Some consecutive rows of a query's answer. */
 export interface Chunk {
@@ -53,9 +54,17 @@ export async function* answerTo(sql: string): AsyncGenerator<Chunk> {
  * another thread fetches them and hands over several at once.
  */
 export async function* joinedAnswerTo(sql: string, width: number): AsyncGenerator<Chunk> {
-  const workerData = { sql: `${sql} OFFSET ${ROWS_MEANWHILE}`, width };
+  const isDone = new Int32Array(new SharedArrayBuffer(4));
+  const workerData = { sql: `${sql} OFFSET ${ROWS_MEANWHILE}`, width, isDone };
   const worker = new Worker(new URL('answer.worker.js', import.meta.url), { workerData });
   const messages = on(worker, 'message', { close: ['exit'] }) as AsyncIterable<[Float64Array[]]>;
+  const exited = new Promise((resolve) => worker.once('exit', resolve));
+  // DuckDB aborts the whole process if a thread is ended in the middle of a fetch, as process.exit would do.
+  const stopBeforeExit = () => {
+    worker.postMessage('stop');
+    Atomics.wait(isDone, 0, 0, LONGEST_STOP_MS);
+  };
+  process.once('exit', stopBeforeExit);
   try {
     yield* answerTo(`${sql} LIMIT ${ROWS_MEANWHILE}`);
     for await (const [columns] of messages) {
@@ -63,7 +72,9 @@ export async function* joinedAnswerTo(sql: string, width: number): AsyncGenerato
       yield { count: columns[0].length, numbers: (column) => columns[column], texts: () => [] };
     }
   } finally {
-    // It ends by itself, as DuckDB must not lose its thread in the middle of a fetch. Its errors no longer matter.
+    // Its errors no longer matter.
     worker.on('error', () => {}).postMessage('stop');
+    await exited;
+    process.off('exit', stopBeforeExit);
   }
 }

@@ -7,7 +7,7 @@ const JOINED_ROWS = 8 * CHUNK_ROWS;
 /** So many are sent before the first has been taken. */
 const AHEAD = 3;
 
-const { sql, width } = workerData as { sql: string; width: number };
+const { sql, width, isDone } = workerData as { sql: string; width: number; isDone: Int32Array };
 const port = parentPort as MessagePort;
 const orders = on(port, 'message');
 const blankColumns = () => Array.from({ length: width }, () => new Float64Array(JOINED_ROWS));
@@ -25,12 +25,17 @@ function send(): void {
   rows = 0;
 }
 
-for await (const chunk of answerTo(sql)) {
-  for (const [at, column] of columns.entries()) column.set(chunk.numbers(at), rows);
-  rows += chunk.count;
-  if (rows + CHUNK_ROWS <= JOINED_ROWS) continue;
-  send();
-  if (++sent >= AHEAD && (await orders.next()).value[0] === 'stop') break;
+try {
+  for await (const chunk of answerTo(sql)) {
+    for (const [at, column] of columns.entries()) column.set(chunk.numbers(at), rows);
+    rows += chunk.count;
+    if (rows + CHUNK_ROWS <= JOINED_ROWS) continue;
+    send();
+    if (++sent >= AHEAD && (await orders.next()).value[0] === 'stop') break;
+  }
+  if (rows > 0) send();
+} finally {
+  Atomics.store(isDone, 0, 1);
+  Atomics.notify(isDone, 0);
+  await orders.return?.();
 }
-if (rows > 0) send();
-await orders.return?.();
