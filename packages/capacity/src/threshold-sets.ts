@@ -56,16 +56,19 @@ export class ThresholdSets {
     const from = levels[grades[node]];
     const to = levels[grade];
     grades[node] = grade;
+    if (from === to) return;
     const place = (node >> 5) & 31;
-    const summary = (node >> 10) * BLOCK_WORDS * width;
-    const ahead = (place + 1) * width;
+    const summary = Math.imul((node >> 10) * BLOCK_WORDS, width);
+    const ahead = Math.imul(place + 1, width);
     // Whichever way the node goes, its bit flips. Sums stand in for branches that the processor could not predict.
-    const end = summary + Math.max(from, to);
-    for (let at = summary + Math.min(from, to); at < end; at++) {
+    const fall = (to - from) & ((to - from) >> 31);
+    const end = summary + to - fall;
+    let at = summary + from + fall;
+    do {
       const word = bits[at + ahead] ^ (1 << node);
       bits[at + ahead] = word;
-      bits[at] = (bits[at] & ~(1 << place)) | (+(word !== 0) << place);
-    }
+      bits[at] = (bits[at] & ~(1 << place)) | (((word | (~word + 1)) >>> 31) << place);
+    } while (++at < end);
   }
 
   private addThreshold(threshold: number): void {

@@ -12,10 +12,7 @@ export class Digest {
 
   /** Adds an event: when it happened, and two 32-bit numbers that say what it was. */
   add(timeMs: number, subject: number, detail: number): void {
-    if (timeMs !== this.hash.timeMs) {
-      this.hash.timeMs = timeMs;
-      this.mix(timeMs | 0, ~(timeMs / TWO_TO_32));
-    }
+    if (timeMs !== this.hash.timeMs) this.mixTime(timeMs);
     this.mix(subject, detail);
   }
 
@@ -23,13 +20,18 @@ export class Digest {
     return [this.hash.low, this.hash.high].map((half) => (half >>> 0).toString(16).padStart(8, '0')).join('');
   }
 
-  private mix(first: number, second: number): void {
+  private readonly mixTime = (timeMs: number): void => {
+    this.hash.timeMs = timeMs;
+    this.mix(timeMs | 0, ~(timeMs / TWO_TO_32));
+  };
+
+  private readonly mix = (first: number, second: number): void => {
     const { hash } = this;
     const low = stir(hash.low, first);
     const high = stir(hash.high, second);
     hash.low = (low + high) | 0;
     hash.high = low;
-  }
+  };
 }
 
 /** Folds `word` into `hash`. For any one hash, no two words give the same result. */

@@ -1,20 +1,7 @@
 import { Heap } from './heap.ts';
 import type { State } from './state.ts';
 import { withRoom } from './table.ts';
-
-const BUCKET_BITS = 10;
-const BUCKET_MS = 1024;
-const BUCKETS = 16_384;
-
-/** An event on the wheel is one number: its time within its bucket times this, plus its own number. */
-const TIME_PLACE = 4_294_967_296;
-/** A bucket is a chain of blocks, each the size of a cache line: where the block before it ends, and seven events. */
-const BLOCK = 8;
-const NONE = 0;
-/** So many events are sorted by insertion, which for a few is quicker than the built-in sort. */
-const FEW = 64;
-/** Buckets are opened until so many events are in sight, as `preview` does better with more. */
-const ENOUGH = 24;
+import { BLOCK, BUCKET_BITS, BUCKET_MS, BUCKETS, ENOUGH, FEW, NONE, TIME_PLACE } from './wheel-layout.ts';
 
 /**
  * Events, each a whole time and a whole number, in the total order of (time, number).

@@ -5,7 +5,9 @@ export const DAY_MS = 86_400_000;
 export const WEEK_MS = 604_800_000;
 
 /** The time of something that is not due at all. */
-export const NEVER = Number.POSITIVE_INFINITY;
+export const NEVER = Infinity;
+/** The time of something that has yet to happen. */
+export const NOT_YET = -1;
 
 /** The first multiple of `periodMs` after `nowMs`. */
 export function nextMultiple(nowMs: number, periodMs: number): number {

@@ -87,7 +87,7 @@ export class Stage {
     // A channel seldom has two messages on their way, so one letter serves again and again.
     const letter = blankLetter(seat, sender);
     return (body) => {
-      if (seat.actor) this.enqueue(letter.body ? blankLetter(seat, sender) : letter, body);
+      if (seat.actor !== undefined) this.enqueue(letter.body === undefined ? letter : blankLetter(seat, sender), body);
       else if (this.uplink) this.uplink(sender, receiver, body);
       else throw new Error(`The ${sender} wrote to the ${receiver}, which this run does not have.`);
     };
@@ -112,7 +112,7 @@ export class Stage {
   private enqueue(letter: Letter, body: Body): void {
     letter.body = body;
     letter.next = undefined;
-    if (this.last) this.last.next = letter;
+    if (this.last !== undefined) this.last.next = letter;
     else this.first = letter;
     this.last = letter;
     if (!this.busy) this.drain();
@@ -122,17 +122,17 @@ export class Stage {
   private readonly drain = (): void => {
     this.busy = true;
     try {
-      for (let letter = this.first; letter && !this.stopped; letter = this.first) {
+      for (let letter = this.first; letter !== undefined && !this.stopped; letter = this.first) {
         if (--this.messagesToLook === 0 && this.sliceIsOver()) {
           setImmediate(this.drain);
           return;
         }
         this.first = letter.next;
-        if (!this.first) this.last = undefined;
+        if (this.first === undefined) this.last = undefined;
         const body = letter.body as Body;
         letter.body = undefined;
         const pending = letter.seat.receive?.(body, letter.sender);
-        if (pending) {
+        if (pending !== undefined) {
           pending.then(this.drain, this.fail);
           return;
         }

@@ -107,10 +107,11 @@ async function* numbered(pieces: AsyncIterable<Tasks>, reading: Reading): AsyncG
 }
 
 function lastIfInOrder({ count, submitMs }: Tasks, beforeMs: number): number {
-  let latestMs = beforeMs;
+  let latestMs = +beforeMs;
   for (let row = 0; row < count; row++) {
-    if (submitMs[row] < latestMs) throw new OutOfOrder();
-    latestMs = submitMs[row];
+    const ms = submitMs[row];
+    if (ms < latestMs) throw new OutOfOrder();
+    latestMs = ms;
   }
   return latestMs;
 }

@@ -56,7 +56,10 @@ export async function* answerTo(sql: string): AsyncGenerator<Chunk> {
 export async function* joinedAnswerTo(sql: string, width: number): AsyncGenerator<Chunk> {
   const isDone = new Int32Array(new SharedArrayBuffer(4));
   const workerData = { sql: `${sql} OFFSET ${ROWS_MEANWHILE}`, width, isDone };
-  const worker = new Worker(new URL('answer.worker.js', import.meta.url), { workerData, resourceLimits: { maxYoungGenerationSizeMb: 1 } });
+  const worker = new Worker(new URL('answer.worker.js', import.meta.url), {
+    workerData,
+    resourceLimits: { maxYoungGenerationSizeMb: 1 },
+  });
   const messages = on(worker, 'message', { close: ['exit'] }) as AsyncIterable<[Float64Array[]]>;
   const exited = new Promise((resolve) => worker.once('exit', resolve));
   // DuckDB aborts the whole process if a thread is ended in the middle of a fetch, as process.exit would do.

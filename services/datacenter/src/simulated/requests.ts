@@ -1,5 +1,5 @@
 import type { Claim } from '@cloudtick/capacity';
-import { type State, unboxed } from '@cloudtick/kernel';
+import { NOT_YET, type State, unboxed } from '@cloudtick/kernel';
 import { RequestKind, type Tags } from '@cloudtick/protocol';
 import type { Node } from './machines/machines.ts';
 
@@ -13,8 +13,6 @@ export enum Phase {
   /** Its parents have ended, and it waits out the lag after them. */
   LAGGING,
 }
-
-export const NOT_YET = -1;
 
 /** Something that needs room: an instance of a task, a replica or a VM. */
 export interface Request extends Claim<Node> {
@@ -39,16 +37,18 @@ export interface Request extends Claim<Node> {
  */
 export class Requests {
   readonly byId: Request[];
-  private readonly spare: Request[];
+  /** The ids of closed requests, the latest last. */
+  private readonly spare;
 
   constructor(state: State) {
     this.byId = state.keep('byId', (): Request[] => []);
-    this.spare = state.keep('spare', (): Request[] => []);
+    this.spare = state.keep('spare', () => ({ count: 0, ids: [] as number[] }));
   }
 
   /** A new request. Its resources, run time and estimate are the caller's to fill in. */
   open(kind: RequestKind, owner: number, submitMs: number): Request {
-    const request = this.spare.pop() ?? this.allocate();
+    const { spare } = this;
+    const request = spare.count > 0 ? this.byId[spare.ids[--spare.count]] : this.allocate();
     request.kind = kind;
     request.phase = Phase.HELD;
     request.owner = owner;
@@ -75,7 +75,7 @@ export class Requests {
 
   close(request: Request): void {
     request.phase = Phase.FREE;
-    this.spare.push(request);
+    this.spare.ids[this.spare.count++] = request.id;
   }
 
   private allocate(): Request {
@@ -99,6 +99,7 @@ export class Requests {
       id: this.byId.length,
     };
     this.byId.push(request);
+    this.spare.ids.push(0);
     return request;
   }
 }

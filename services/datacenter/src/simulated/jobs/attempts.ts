@@ -1,11 +1,11 @@
 import { release } from '@cloudtick/capacity';
-import { drawAt, SECOND_MS, type State, streamKey, unboxed } from '@cloudtick/kernel';
+import { drawAt, NOT_YET, SECOND_MS, type State, streamKey, unboxed } from '@cloudtick/kernel';
 import { InstanceStatus } from '@cloudtick/protocol';
 import type { RunSpec } from '@cloudtick/scenario';
 import { meanShare } from '@cloudtick/scenario/usage';
 import type { HostMeter } from '../machines/host-meter.ts';
 import { speedOf } from '../machines/machines.ts';
-import { NOT_YET, type Request } from '../requests.ts';
+import type { Request } from '../requests.ts';
 import { Event, type World } from '../world.ts';
 import type { InstanceLog } from './instance-log.ts';
 import { FAILED, OUT_OF_RESTARTS, type Setback, type Tally } from './tally.ts';

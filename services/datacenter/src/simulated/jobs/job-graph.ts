@@ -1,6 +1,6 @@
-import { type State, unboxed, withRoom } from '@cloudtick/kernel';
+import { NOT_YET, type State, unboxed, withRoom } from '@cloudtick/kernel';
 import type { Tasks } from '@cloudtick/protocol';
-import { NOT_YET, type Request } from '../requests.ts';
+import type { Request } from '../requests.ts';
 import { FAILED, PARENT_FAILED, PARENT_LOST, type Setback, type Tally } from './tally.ts';
 
 /**

@@ -1,5 +1,5 @@
 import { checkBooks, type Part, readResources, release } from '@cloudtick/capacity';
-import { bucketsFor, EventQueue, Gauge, type State, unboxed } from '@cloudtick/kernel';
+import { bucketsFor, EventQueue, Gauge, NOT_YET, type State, unboxed } from '@cloudtick/kernel';
 import {
   DEFAULT_TAGS,
   hasTags,
@@ -12,7 +12,7 @@ import {
 import type { RunSpec } from '@cloudtick/scenario';
 import type { Tenant } from '../decisions.ts';
 import { type Node, speedOf } from '../machines/machines.ts';
-import { isTask, NOT_YET, nodeIdOf, Phase, type Request } from '../requests.ts';
+import { isTask, nodeIdOf, Phase, type Request } from '../requests.ts';
 import { Event, type World } from '../world.ts';
 import { Attempts, type Timetable } from './attempts.ts';
 import { InstanceLog } from './instance-log.ts';
@@ -96,10 +96,11 @@ export class Jobs implements Tenant, Launcher, Timetable {
   readonly admitDue = (nowMs: number): void => {
     const { intake } = this;
     const { batch } = intake;
-    if (batch === undefined) return;
+    if (batch === undefined || intake.nextMs > nowMs) return;
     const isTagged = this.status.hasTraits || hasTags(batch.tasks);
+    const isLinked = (batch.dependencies ?? batch.tasks.job ?? batch.tasks.instances) !== undefined;
     while (intake.nextMs <= nowMs) {
-      this.admit(batch, intake.row, isTagged, nowMs);
+      this.admit(batch, intake.row, isTagged, isLinked, nowMs);
       intake.advance(batch);
     }
   };
@@ -228,7 +229,13 @@ export class Jobs implements Tenant, Launcher, Timetable {
     this.retire(request);
   };
 
-  private readonly admit = (batch: TaskBatch, row: number, isTagged: boolean, nowMs: number): void => {
+  private readonly admit = (
+    batch: TaskBatch,
+    row: number,
+    isTagged: boolean,
+    isLinked: boolean,
+    nowMs: number,
+  ): void => {
     const { tasks } = batch;
     const { requests } = this.world;
     const task = batch.first + row;
@@ -238,19 +245,20 @@ export class Jobs implements Tenant, Launcher, Timetable {
     readResources(tasks, row, request);
     if (isTagged) request.tags = this.status.hasTraits ? readTraits(tasks, row) : readTags(tasks, row);
 
-    if (batch.dependencies || tasks.job || tasks.instances) {
+    if (isLinked) {
       this.graph.add(request, tasks, row, this.intake.parents(batch), nowMs);
       return;
     }
     this.tally.submitted();
     const setback = this.launch(request, 1);
-    if (!setback) return;
+    if (setback === undefined) return;
     this.abandon(request, 1);
     this.tally.lost(setback, false);
   };
 
   private readonly run = (request: Request, workMs: number): void => {
-    this.wakeAt(request, this.world.clock.nowMs + Math.floor(workMs / speedOf(request) + 0.5));
+    const speed = speedOf(request);
+    this.wakeAt(request, this.world.clock.nowMs + Math.round(speed === 1 ? workMs : workMs / speed));
     this.load(request, 1);
   };
 
@@ -275,7 +283,7 @@ export class Jobs implements Tenant, Launcher, Timetable {
     const startMs = request.firstStartMs;
     requests.close(request);
     if (task !== undefined) this.graph.instanceEnded(task, clock.nowMs, setback);
-    else if (setback) this.tally.lost(setback, startMs !== NOT_YET);
+    else if (setback !== undefined) this.tally.lost(setback, startMs !== NOT_YET);
     else this.tally.completed(request.submitMs, startMs, clock.nowMs);
   };
 }

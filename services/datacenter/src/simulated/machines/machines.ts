@@ -73,9 +73,8 @@ export class Machines {
   }
 
   /** Whether the request would fit in an empty datacenter. */
-  couldHold(request: Request): boolean {
-    return this.isUnlimited || couldHold(this.shapes, request, request.kind === RequestKind.SPANNING_TASK);
-  }
+  readonly couldHold = (request: Request): boolean =>
+    this.isUnlimited || couldHold(this.shapes, request, request.kind === RequestKind.SPANNING_TASK);
 }
 
 /** Its fields are in another order than the scheduler's, so that V8 does not box a whole speed as it must those. */
