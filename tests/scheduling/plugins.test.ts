@@ -54,6 +54,13 @@ test.each([
   );
 });
 
+test('a plug-in that never finishes loading fails the command', async () => {
+  const folder = scratch({ ...mixedFiles, 'mine.mjs': 'await new Promise(() => {});\n' });
+  const { status, stderr } = await cloudtick(['run', 'jobs.csv', '--plugin', 'mine.mjs'], folder);
+  expect(stderr).toContain('can no longer happen');
+  expect(status).toBe(1);
+});
+
 test('a plug-in that throws as it loads is bad input, with its line', async () => {
   const folder = scratch({ ...mixedFiles, 'mine.js': 'export const a = 1;\nmissing();\n' });
   const { status, stderr } = await cloudtick(['run', 'jobs.csv', '--plugin', 'mine.js'], folder);
