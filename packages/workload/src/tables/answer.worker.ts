@@ -1,8 +1,8 @@
 import { on } from 'node:events';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { answerTo } from './answer.ts';
+import { CHUNK_ROWS } from './database.ts';
 
-const CHUNK_ROWS = 2048;
 const JOINED_ROWS = 8 * CHUNK_ROWS;
 /** So many are sent before the first has been taken. */
 const AHEAD = 3;

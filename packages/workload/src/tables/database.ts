@@ -2,6 +2,9 @@ import { sep } from 'node:path';
 import { InputError } from '@cloudtick/kernel';
 import type { Database } from '@duckdb/node-bindings';
 
+/** The most rows that one of DuckDB's chunks holds. */
+export const CHUNK_ROWS = 2048;
+
 const SETTINGS = {
   // One thread keeps rows in file order and leaves the other core to the simulation.
   threads: '1',

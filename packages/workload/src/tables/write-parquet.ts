@@ -1,9 +1,7 @@
 // This loads DuckDB, so it is only ever imported dynamically.
-import { connect, quoteName, quoteText } from './database.ts';
+import { CHUNK_ROWS, connect, quoteName, quoteText } from './database.ts';
 import { duckdb } from './duckdb.ts';
 import type { Cells, Headings, RowWriter } from './write-table.ts';
-
-const CHUNK_ROWS = 2048;
 
 /** Each column is handed over as doubles or as text, and given its type and its nulls in SQL. */
 const TYPED: Record<Headings[string], (column: string) => string> = {

@@ -36,7 +36,7 @@ export interface Attempt {
 export interface Timetable {
   began(request: Request): void;
   wakeAt(request: Request, timeMs: number): void;
-  submit(request: Request): void;
+  retry(request: Request): void;
   retire(request: Request, setback?: Setback): void;
 }
 
@@ -106,7 +106,7 @@ export class Attempts {
     else if (++attempt.failures > this.retries) this.timetable.retire(request, FAILED);
     else {
       this.tally.count('retries');
-      this.timetable.submit(request);
+      this.timetable.retry(request);
     }
   }
 
@@ -128,7 +128,7 @@ export class Attempts {
     this.end(request, InstanceStatus.INTERRUPTED);
     this.tally.count('evictions');
     if (++this.of(request).restarts > this.restarts) this.timetable.retire(request, OUT_OF_RESTARTS);
-    else this.timetable.submit(request);
+    else this.timetable.retry(request);
   }
 
   private settle(request: Request, startupMs: number): void {

@@ -126,7 +126,7 @@ export class Jobs implements Tenant, Launcher, Timetable {
     this.wakeAt(request, timeMs);
   }
 
-  submit(request: Request): void {
+  retry(request: Request): void {
     request.tags = { ...(request.tags ?? DEFAULT_TAGS), isRetry: true };
     this.enqueue(request);
   }
