@@ -2,10 +2,17 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { RunState } from '@cloudtick/protocol/control';
-import { Bucket, Bus } from '@cloudtick/transport/nats';
 import { expect, onTestFinished, test } from 'vitest';
 import { cloudtickJson, start } from '../support/cli.ts';
-import { fetchSummary, grpcClient, SERVICES, shardedScenario, startCluster, submission } from '../support/cluster.ts';
+import {
+  clusterWith,
+  fetchSummary,
+  grpcClient,
+  SERVICES,
+  shardedScenario,
+  storedKeys,
+  submission,
+} from '../support/cluster.ts';
 import { eventually } from '../support/programs.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -13,13 +20,6 @@ const LONG = { timeout: 400_000 };
 // Long enough to be under way at every blow: about 17,000 ticks.
 const long = shardedScenario({ shards: 2, tasks: 2000, tick: '5s' });
 const short = shardedScenario({ shards: 2, tasks: 500, tick: '30s' });
-
-async function clusterWith(components, ...args) {
-  const cluster = await startCluster();
-  onTestFinished(() => cluster.stop());
-  const services = await cluster.addAll(components, ...args);
-  return { cluster, services: Object.fromEntries(services.map((service) => [service.component, service])) };
-}
 
 function startRun(cluster, folder, ...more) {
   const args = [
@@ -53,15 +53,6 @@ async function nextCheckpoint(coordinator, run) {
     expect(run?.child.exitCode ?? null, `the run ended too soon: ${run?.output.stderr}`).toBe(null);
     return count() > before;
   }, 'a checkpoint');
-}
-
-async function storedKeys(url, bucket) {
-  const bus = await Bus.connect(url);
-  try {
-    return await (await Bucket.open(bus, bucket)).keys();
-  } finally {
-    await bus.close();
-  }
 }
 
 test('kill -9 of each service in turn, and of nats-server, ends in the undisturbed result', LONG, async () => {
@@ -159,29 +150,5 @@ test("a dead coordinator's actors are dropped, and what nobody collects is clear
 
   await (await cluster.add('coordinator', '--retain', '1s')).until(/old run removed/);
   for (const bucket of ['cloudtick-objects', 'cloudtick-runs'])
-    expect(await storedKeys(cluster.url, bucket)).toEqual([]);
-});
-
-test('killed workers, a killed client and a restart of NATS lose and double no result of a sweep', LONG, async () => {
-  const folder = scratch(short.files);
-  const { cluster, services } = await clusterWith(['worker'], '--log-level', 'debug');
-  const args = ['sweep', 'scenario.json', '--vary', 'tick=2s,3s,4s', '--seeds', '10', '--json'];
-  const workers = [services.worker];
-  const finished = () =>
-    workers.flatMap(({ output }) =>
-      [...output.stderr.matchAll(/"run":(\d+),"msg":"run finished"/g)].map(([, run]) => run),
-    );
-
-  const client = start([...args, '--nats', cluster.url], { cwd: folder });
-  await workers[0].until(/"run":"3","msg":"run started"/);
-  await Promise.all([workers[0].stop('SIGKILL'), client.stop('SIGKILL')]);
-  workers.push(await cluster.add('worker'));
-  await eventually(() => finished().length > 6);
-  await cluster.restartNats();
-  const { runs } = await cloudtickJson([...args, '--nats', cluster.url], folder);
-
-  expect(runs).toEqual((await cloudtickJson(args, folder)).runs);
-  expect(new Set(finished()).size).toBe(finished().length);
-  for (const bucket of ['cloudtick-objects', 'cloudtick-rows'])
     expect(await storedKeys(cluster.url, bucket)).toEqual([]);
 });

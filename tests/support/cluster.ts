@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { ControlServiceDefinition } from '@cloudtick/protocol/control';
 import { grpcMethods } from '@cloudtick/transport/grpc';
-import { startNatsServer } from '@cloudtick/transport/nats';
+import { Bucket, Bus, startNatsServer } from '@cloudtick/transport/nats';
 import { credentials, Metadata, makeGenericClientConstructor } from '@grpc/grpc-js';
+import { onTestFinished } from 'vitest';
 import { randomSource, taskTable, trafficTable } from '../../bench/inputs.js';
 import { start } from './cli.ts';
 import { natsCommand } from './nats.ts';
@@ -72,6 +73,23 @@ export async function startCluster({ natsArgs = [], env = {} } = {}) {
       await removeStore();
     },
   };
+}
+
+/** A cluster that lasts as long as the test, with one process of each component. */
+export async function clusterWith(components, ...args) {
+  const cluster = await startCluster();
+  onTestFinished(() => cluster.stop());
+  const services = await cluster.addAll(components, ...args);
+  return { cluster, services: Object.fromEntries(services.map((service) => [service.component, service])) };
+}
+
+export async function storedKeys(url, bucket) {
+  const bus = await Bus.connect(url);
+  try {
+    return await (await Bucket.open(bus, bucket)).keys();
+  } finally {
+    await bus.close();
+  }
 }
 
 /** A client of a gRPC service, whose methods return promises, or arrays for streams. */

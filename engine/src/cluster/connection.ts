@@ -6,7 +6,7 @@ export interface Cluster {
   bus: Bus;
   records: Records;
   store: ObjectStore;
-  /** The rows that workers have finished and a sweep's client has yet to collect, as `<sweep>.<run>`. */
+  /** The rows of a sweep's runs, as `<sweep>.<run>`. Each stays until it is collected and its task has left the queue. */
   rows: Bucket;
 }
 

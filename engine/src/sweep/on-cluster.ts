@@ -43,6 +43,8 @@ export async function sweepOnCluster(url: string, sweep: ClusterSweep): Promise<
       await records.change(id, unlessEnded(RunState.STOPPED)).catch(() => {});
       throw cause;
     }
+    // Ended first, or a task that is delivered again would find its row gone and its sweep running.
+    await records.change(id, unlessEnded(RunState.DONE));
     await forget(cluster, id);
   } finally {
     await bus.close();
@@ -65,33 +67,37 @@ async function startOrResume({ records, store }: Cluster, { name, grid, files, p
 }
 
 async function gather(cluster: Cluster, id: string, sweep: ClusterSweep): Promise<void> {
-  const { bus, records } = cluster;
+  const { bus, records, rows } = cluster;
   const { grid, journal, plugins, signal } = sweep;
   const queue = await WorkQueue.open(bus, PRODUCT_VERSION);
   let toppedUpAt = -Infinity;
   for await (const record of records.watch(id, signal, TOP_UP_MS)) {
     if (record?.state !== RunState.RUNNING) throw new RunError('The sweep was cancelled, or NATS has lost its store.');
     // A run is in the queue until its row is stored, so looking in this order misses none.
-    const queued = performance.now() - toppedUpAt < TOP_UP_MS / 2 ? undefined : await queue.unfinished(`${id}.*`);
-    await collect(cluster, id, sweep);
+    const isDue = performance.now() - toppedUpAt >= TOP_UP_MS / 2;
+    const queued = isDue ? new Set(await queue.unfinished(`${id}.*`)) : undefined;
+    const finished = await collect(cluster, id, sweep);
     if (journal.rows.size === grid.runs) return;
     if (!queued) continue;
 
-    await Promise.all(lacking(id, sweep, new Set(queued)).map((name) => queue.add(name)));
+    // A task whose acknowledgement was lost is delivered again, and only its row shows that it is done.
+    await Promise.all(finished.filter((name) => !queued.has(name)).map((name) => rows.purge(name)));
+    await Promise.all(lacking(id, sweep, queued).map((name) => queue.add(name)));
     await records.change(id, () => ({ steps: journal.rows.size }), { quietly: true });
     await findProcesses(bus, { component: 'worker', plugins, patienceMs: WORKER_PATIENCE_MS, signal });
     toppedUpAt = performance.now();
   }
 }
 
-/** Moves finished rows from NATS to the journal. */
-async function collect({ rows }: Cluster, id: string, { add }: ClusterSweep): Promise<void> {
-  const take = async (key: string) => {
-    const entry = await rows.get(key);
+/** Copies new rows from NATS to the journal, and returns the names of all that NATS holds. */
+async function collect({ rows }: Cluster, id: string, { journal, add }: ClusterSweep): Promise<string[]> {
+  const names = await rows.keys(`${id}.*`);
+  const take = async (name: string) => {
+    const entry = await rows.get(name);
     if (entry) add(JSON.parse(Buffer.from(entry.value).toString()));
-    await rows.purge(key);
   };
-  await Promise.all((await rows.keys(`${id}.*`)).map(take));
+  await Promise.all(names.filter((name) => !journal.rows.has(Number(name.split('.')[1]))).map(take));
+  return names;
 }
 
 /** The next runs that are neither finished nor queued, as many as there is room for. */

@@ -59,8 +59,9 @@ class SweepWorker {
   async perform(task: Task): Promise<void> {
     const { bus, records, rows, leaving, metrics, logger } = this.host;
     const [sweep, run] = task.name.split('.');
-    const [record, earlier] = await Promise.all([records.get(sweep), rows.get(task.name)]);
-    if (record?.state === RunState.RUNNING && !earlier) {
+    // In this order, as a sweep ends before its last rows are removed.
+    const record = (await rows.get(task.name)) ? undefined : await records.get(sweep);
+    if (record?.state === RunState.RUNNING) {
       if (task.attempt > 1) metrics.retries.inc();
       logger.debug({ sweep, run }, 'run started');
       const startedAt = performance.now();
