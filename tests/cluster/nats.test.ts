@@ -66,9 +66,10 @@ test("a worker gives a sweep this machine's results", async () => {
 });
 
 test('a sweep that was cancelled goes on from its finished runs', async () => {
+  // Seconds of work, so that the sweep is still going when the cancellation arrives.
   const scenario = { ...sharded.scenario, tick: '1m' };
   const source = sourceOf(scenario, sharded.files);
-  const options = { seeds: 8, threads: 1 };
+  const options = { seeds: 60, threads: 1 };
   const out = scratch();
   const cancel = async () => api.cancel({ id: (await api.list()).runs[0].id });
   let cancelled;
@@ -79,7 +80,7 @@ test('a sweep that was cancelled goes on from its finished runs', async () => {
   const { id } = (await cancelled).run;
   const folder = scratch({ ...sharded.files, 'scenario.json': scenario });
   const { runs } = await cloudtickJson(
-    ['sweep', 'scenario.json', '--seeds', '8', '--nats', nats, '--out', out],
+    ['sweep', 'scenario.json', '--seeds', '60', '--nats', nats, '--out', out],
     folder,
   );
   expect(runs).toEqual((await sweep(source, options)).summary.runs);

@@ -132,12 +132,13 @@ test("the example runs, warmed by CloudWatch's counts as rates", async () => {
   scenario.services[0].provider = { ...web.block, history: '1h' };
   demand.cloudwatch.endpoint = endpoint;
   const Dimensions = [{ Name: 'LoadBalancer', Value: demand.cloudwatch.dimensions.LoadBalancer }];
+  const nowMs = Date.now();
   const MetricData = Array.from({ length: 40 }, (_, minute) => {
     return {
       MetricName: 'RequestCount',
       Dimensions,
       Value: 450 * 60,
-      Timestamp: new Date(Date.now() - minute * 60_000),
+      Timestamp: new Date(nowMs - minute * 60_000),
     };
   });
   await cloudWatch.putMetricData({ Namespace: demand.cloudwatch.namespace, MetricData });

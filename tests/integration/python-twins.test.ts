@@ -79,7 +79,7 @@ test('after kill -9, a run with all three goes on from its checkpoint to the sam
   const folder = folderWith();
   const settings = Object.entries(EXAMPLES).flatMap(([name, key]) => ['--set', `${key}=${name}`]);
   const args = (extension) => ['run', 'scenario.yaml', ...plugins(extension), ...settings, '--set', 'tick=15s'];
-  const killed = start([...args('py'), '--out', 'out', '--checkpoint-every', '500ms'], { cwd: folder, env });
+  const killed = start([...args('py'), '--out', 'out', '--checkpoint-every', '100ms'], { cwd: folder, env });
   await eventually(() => existsSync(join(folder, 'out', 'checkpoint.bin')));
   await killed.stop('SIGKILL');
   const { stdout, stderr } = await cloudtick([...args('py'), '--out', 'out', '--resume', '--json'], folder, env);

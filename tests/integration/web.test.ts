@@ -64,21 +64,21 @@ test('generate a workload, forecast its demand, and scale a pool on the forecast
   await main.getByLabel('Jobs', { exact: true }).fill('400');
   await press('Generate');
   for (const title of ['Jobs by type', 'Task types by priority', 'Concurrent instances']) await chart(title);
-  expect(await main.locator('.headlines').innerText()).toMatch(/^Jobs\s+400\s/);
+  await expect.poll(() => main.locator('.headlines').innerText()).toMatch(/^Jobs\s+400\s/);
   const graph = await chart('linked jobs');
   const picture = await download(() => graph.getByLabel('Save as PNG').click());
   expect(readFileSync(picture).toString('latin1', 1, 4)).toBe('PNG');
 
   await press('Forecast its demand');
   await chart('Actual and predicted');
-  expect(await main.innerText()).toMatch(/cpu.*last-value.*memory/is);
+  await expect.poll(() => main.innerText()).toMatch(/cpu.*last-value.*memory/is);
 
   await press('Scale on it');
   await main.getByText('Ready to run').waitFor();
   await press('Run');
   await follow('Scaling');
   await press('Next action');
-  expect(await main.locator('.why').innerText()).toMatch(/(Scaled (up|down) from \d+ to|Held at) \d+/);
+  await expect.poll(() => main.locator('.why').innerText()).toMatch(/(Scaled (up|down) from \d+ to|Held at) \d+/);
   await follow('Scheduling');
   await page.reload();
   await chart('on each node');
@@ -93,9 +93,9 @@ test('upload traffic and an HPA manifest, compare, and download a tuned manifest
   await main.getByLabel('Capacity of a replica').fill('100');
   await press('Continue');
   await choose('Compare');
-  expect(await main.locator('.command').textContent()).toBe(
-    'cloudtick compare shop-traffic.yaml --scalers hpa,predictive,clairvoyant',
-  );
+  await expect
+    .poll(() => main.locator('.command').textContent())
+    .toBe('cloudtick compare shop-traffic.yaml --scalers hpa,predictive,clairvoyant');
   await press('Compare');
   await main
     .getByRole('cell', { name: /^predictive/ })
@@ -121,16 +121,16 @@ test('upload a bad file, and mend it from the message', async () => {
   const { main, press, follow, drop, chart } = await visit();
   const bad = jobTable(['0,10,1', '5,ten,1', '9,10,2']);
   await drop(fileOf('jobs.csv', bad));
-  expect(await main.getByRole('alert').innerText()).toMatch(
-    /uploads\/jobs.csv, line 3\s+runtime_s: "ten" is not a number/,
-  );
+  await expect
+    .poll(() => main.getByRole('alert').innerText())
+    .toMatch(/uploads\/jobs.csv, line 3\s+runtime_s: "ten" is not a number/);
   await main.getByLabel("The file's text").fill(bad.replace('ten', '10'));
   await press('Save a copy and read it');
   await press('Continue');
   await press('Run');
-  expect(await main.locator('.headlines', { hasText: 'Jobs completed' }).innerText()).toMatch(
-    /Jobs completed\s+3\s+of 3/,
-  );
+  await expect
+    .poll(() => main.locator('.headlines', { hasText: 'Jobs completed' }).innerText())
+    .toMatch(/Jobs completed\s+3\s+of 3/);
   await follow('Scheduling');
   await chart('Tasks on each node');
 });
@@ -140,7 +140,7 @@ test('an ambiguous file is settled by the option that its message names', async 
   await drop(fileOf('days.csv', 'time,value\n01/02/2025 00:00,1\n01/02/2025 01:00,2\n01/02/2025 02:00,3\n'));
   await main.getByLabel('Date order').selectOption('dmy');
   await chart('Values');
-  expect(await main.innerText()).toContain('2025-02-01');
+  await expect.poll(() => main.innerText()).toContain('2025-02-01');
 });
 
 test('a table of jobs with its own headings is read once its columns are chosen', async () => {
@@ -149,9 +149,9 @@ test('a table of jobs with its own headings is read once its columns are chosen'
   const columns = { 'Submitted at': 'Queued', 'Run time': 'Elapsed', Cores: 'CPUs' };
   for (const [label, heading] of Object.entries(columns)) await main.getByLabel(label).selectOption(heading);
   await press('Continue');
-  expect(await main.getByLabel('Scenario as YAML').inputValue()).toMatch(
-    /runtime: Elapsed\s+cores: CPUs.*hosts:\s+- count: 1\s+cpu: 9\n/s,
-  );
+  await expect
+    .poll(() => main.getByLabel('Scenario as YAML').inputValue())
+    .toMatch(/runtime: Elapsed\s+cores: CPUs.*hosts:\s+- count: 1\s+cpu: 9\n/s);
   await press('Run');
   await follow('Scheduling');
   await chart('Tasks on each node');
@@ -167,10 +167,10 @@ test('the form and the YAML stay in step, and two runs show what differs', async
   await press('mine.yaml');
   const yaml = main.getByLabel('Scenario as YAML');
   await main.getByLabel('Startup').fill('soon');
-  expect(await main.locator('.field-fault').innerText()).toContain('"soon" is not a duration');
-  expect(await yaml.inputValue()).toBe(text.replace('1m', 'soon'));
+  await expect.poll(() => main.locator('.field-fault').innerText()).toContain('"soon" is not a duration');
+  await expect.poll(() => yaml.inputValue()).toBe(text.replace('1m', 'soon'));
   await yaml.fill(text.replace('1m', '3m'));
-  expect(await main.getByLabel('Startup').inputValue()).toBe('3m');
+  await expect.poll(() => main.getByLabel('Startup').inputValue()).toBe('3m');
   await press('Run');
 
   await follow('Scaling');
@@ -193,12 +193,16 @@ test('the form and the YAML stay in step, and two runs show what differs', async
 
   await press('Edit scenario');
   await main.getByLabel('Policy').selectOption('hpa');
-  expect(await yaml.inputValue()).not.toContain('up: 0.8');
+  await expect.poll(() => yaml.inputValue()).not.toContain('up: 0.8');
   await press('Run');
   await chart('Replicas');
-  for (const box of await page.getByLabel(/^Pick mine/).all()) await box.check();
+  for (const at of [0, 1])
+    await page
+      .getByLabel(/^Pick mine/)
+      .nth(at)
+      .check();
   await page.getByRole('link', { name: '2 runs side by side' }).click();
-  expect(await main.getByRole('row', { name: /scaler\.policy/ }).innerText()).toMatch(/hpa\s+threshold/);
+  await expect.poll(() => main.getByRole('row', { name: /scaler\.policy/ }).innerText()).toMatch(/hpa\s+threshold/);
 });
 
 test('markup in names is shown as text, in the page and in the report', async () => {
@@ -215,7 +219,7 @@ test('markup in names is shown as text, in the page and in the report', async ()
   expect(readFileSync(await download(() => gantt.getByLabel('Save the data as CSV').click()), 'utf8')).toContain(
     markup,
   );
-  expect(await main.getByRole('heading', { level: 1 }).innerText()).toBe(markup);
+  await expect.poll(() => main.getByRole('heading', { level: 1 }).innerText()).toBe(markup);
   expect(await page.locator('img[src=x]').count()).toBe(0);
   await follow('Workload');
   await chart('Jobs by type');
@@ -223,6 +227,6 @@ test('markup in names is shown as text, in the page and in the report', async ()
 
   await page.goto(pathToFileURL(await download(() => follow('Report'))).href);
   await page.locator('canvas').first().waitFor();
-  expect(await page.locator('body').innerText()).toContain(`Datacenter </script>${markup}`);
+  await expect.poll(() => page.locator('body').innerText()).toContain(`Datacenter </script>${markup}`);
   expect(await page.locator('img').count()).toBe(0);
 });
