@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { InputError } from '@cloudtick/kernel';
-import { type ConnectionOptions, credsAuthenticator } from 'nats';
+import { type Authenticator, type ConnectionOptions, credsAuthenticator } from 'nats';
 
 const EXAMPLE = 'For example: nats://127.0.0.1:4222. Write a special character in a password as in any URL: %40 for @.';
 
@@ -37,10 +37,22 @@ export async function natsAddress(text: string, env = process.env): Promise<Nats
     options: {
       servers: urls.map(({ host }) => host),
       ...login,
-      ...(creds && { authenticator: credsAuthenticator(Buffer.from(creds)) }),
+      ...(creds !== undefined && { authenticator: authenticatorOf(creds) }),
       ...(needsTls && { tls: { ca, cert, key } }),
     },
   };
+}
+
+function authenticatorOf(creds: string): Authenticator {
+  // The client's parser needs every line to end in a bare line feed, the last one too.
+  const authenticator = credsAuthenticator(Buffer.from(`${creds.replaceAll('\r', '')}\n`));
+  try {
+    authenticator('a trial nonce');
+    return authenticator;
+  } catch {
+    const mend = 'It must hold a user JWT and an NKey seed, each between its BEGIN and END lines.';
+    throw new InputError('CLOUDTICK_NATS_CREDS', 'is not a NATS credentials file', mend);
+  }
 }
 
 /** A fault never quotes the text, which may hold a password. */
