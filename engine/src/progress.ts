@@ -6,6 +6,8 @@ export interface TargetProgress {
   name: string;
   /** The mean since `targets` was last read. */
   demand: number;
+  /** Of the demand: `rps` or `cores`. */
+  unit: string;
   replicas: number;
   ready: number;
   backlog: number;
@@ -58,6 +60,7 @@ function targetReader(spec: RunSpec): (observations: Observation[]) => TargetPro
         return {
           name: spec.targets[target].name,
           demand: lastReads[target].demand,
+          unit: spec.targets[target].unit,
           replicas: targets.replicas[row],
           ready: targets.ready[row],
           backlog: targets.backlog[row],

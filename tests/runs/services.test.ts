@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { seriesTable } from '../support/scratch.ts';
+import { jobTable, seriesTable } from '../support/scratch.ts';
 import { simulate, summaryOf } from '../support/simulate.ts';
 
 const service = (rest) => ({
@@ -45,4 +45,15 @@ test('replicas wait when the hosts have no room', async () => {
   };
   const { services } = await summaryOf(scenario, { 'load.csv': seriesTable([30, 15]) });
   expect(services[0].overloadedShare).toBeCloseTo(2 / 3);
+  expect(services[0].unplacedTimeShare).toBe(1);
+});
+
+test('the wait for room lasts until a job frees it, and is null where replicas need no machine', async () => {
+  const files = { 'load.csv': seriesTable([10, 20, 20, 20]), 'jobs.csv': jobTable(['0,150,1']) };
+  const services = [service({ replica: { capacity: 10, startup: '0s', cpu: 1 }, scaler: { policy: 'clairvoyant' } })];
+  const shareWith = async (rest) =>
+    (await summaryOf({ services, jobs: { trace: 'jobs.csv' }, ...rest }, files)).services[0].unplacedTimeShare;
+  expect(await shareWith({ datacenters: [{ hosts: [{ cpu: 2 }] }] })).toBeCloseTo(90 / 240);
+  expect(await shareWith({ datacenters: [{ hosts: [{ cpu: 3 }] }] })).toBe(0);
+  expect(await shareWith({})).toBeNull();
 });

@@ -68,7 +68,7 @@ test('a run shows live charts, stands still while paused, and can be cancelled',
   const { id } = await ui.post('results', { kind: 'run', draft: ENDLESS });
   const shareNow = async () => (await ui.get(`results/${id}`)).progress.share;
   const { progress } = await ui.until(id, (entry) => entry.progress?.share > 0);
-  expect(progress.charts.map(({ title }) => title)).toContain('Demand on web');
+  expect(progress.charts[0]).toMatchObject({ title: 'Demand on web', unit: 'requests/s' });
 
   await ui.post(`results/${id}/pause`);
   // Another run takes long enough for the pause to have arrived.

@@ -137,6 +137,10 @@ function instanceCharts(table: InstanceTable): Chart[] {
       categories: status.labels.filter((_, code) => statuses[code] > 0),
       series: [{ name: 'instances', values: statuses.filter(Boolean) }],
     },
+  ];
+  // A trace that records no usage is taken to use all that it asks for, which is no finding.
+  if (shares.every(({ values: [least, , , , most] }) => least === 100 && most === 100)) return charts;
+  charts.push(
     {
       kind: 'boxes',
       title: 'How much of its request an instance uses, if it uses any',
@@ -150,7 +154,7 @@ function instanceCharts(table: InstanceTable): Chart[] {
       categories: shares.map(({ name }) => name),
       series: [{ name: 'instances', values: shares.map(({ saturated }) => saturated) }],
     },
-  ];
+  );
   const inVms = rowsWhere(count, (row) => startMs(row) >= 0 && vm.capacity.cpu(row) >= 0);
   if (inVms.length === 0) return charts;
   const stride = Math.ceil(inVms.length / MOST_POINTS);

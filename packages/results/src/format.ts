@@ -20,6 +20,11 @@ export function formatShare(share: number | null): string {
   return share === null ? NO_VALUE : `${formatNumber(100 * share)}%`;
 }
 
+/** A unit of demand, as an axis names it. */
+export function loadUnit(unit: string): string {
+  return unit === 'rps' ? 'requests/s' : unit;
+}
+
 export function formatSeconds(seconds: number | null): string {
   if (seconds === null) return NO_VALUE;
   const ms = seconds * SECOND_MS;

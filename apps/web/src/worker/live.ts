@@ -1,6 +1,6 @@
 import type { Progress } from '@cloudtick/engine';
 import { SECOND_MS } from '@cloudtick/kernel';
-import { formatMoney, formatNumber, formatSeconds, type Role, type TimeChart } from '@cloudtick/results';
+import { formatMoney, formatNumber, formatSeconds, loadUnit, type Role, type TimeChart } from '@cloudtick/results';
 import type { Facts, WorkProgress } from '../answers.ts';
 import { peaksOf } from './thinning.ts';
 
@@ -17,8 +17,8 @@ export function liveCharts(): (progress: Progress) => WorkProgress {
     for (; simulatedMs > BUCKETS * stepMs; stepMs *= 2) {
       for (const [title, values] of history) history.set(title, peaksOf(values, 2) as number[]);
     }
-    const readings = targets.slice(0, MOST_TARGETS).flatMap(({ name, demand, ready }): Reading[] => [
-      [`Demand on ${name}`, 'requests/s or cores', 'demand', demand],
+    const readings = targets.slice(0, MOST_TARGETS).flatMap(({ name, demand, unit, ready }): Reading[] => [
+      [`Demand on ${name}`, loadUnit(unit), 'demand', demand],
       [`Ready replicas of ${name}`, 'replicas', 'capacity', ready],
     ]);
     const facts: Facts = [['Simulated', formatSeconds(simulatedMs / SECOND_MS)]];

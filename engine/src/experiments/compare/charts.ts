@@ -1,4 +1,4 @@
-import type { Chart, Line, RunResult } from '@cloudtick/results';
+import { type Chart, type Line, loadUnit, type RunResult } from '@cloudtick/results';
 import { originOf } from '@cloudtick/results/charts';
 import type { ComparedPolicy, Comparison } from './comparison.ts';
 import { FIGURES, type Figure, type FigureKey } from './figures.ts';
@@ -56,7 +56,7 @@ export function timelineCharts({ policies, compared }: Comparison, results: RunR
   const demand = line(results[0], 'demand', 'max', 'Demand').map(
     (each): Line => ({ ...each, role: 'demand', filled: true }),
   );
-  const unit = service.unit === 'rps' ? 'requests/s' : service.unit;
+  const unit = loadUnit(service.unit);
   return [
     {
       kind: 'time',

@@ -61,6 +61,11 @@ export const FIGURES = {
   },
   droppedShare: { label: 'Dropped', of: ofRequests((service) => service.droppedShare), format: formatShare },
   sloMissedShare: { label: 'Outside the SLO', of: ofRequests(({ slo }) => slo?.missedShare), format: formatShare },
+  unplacedTimeShare: {
+    label: 'Waiting for room',
+    of: ofRequests((service) => service.unplacedTimeShare ?? undefined),
+    format: formatShare,
+  },
   scalingActions: {
     label: 'Actions',
     of: ({ services }) => total(services, ({ scaleUps, scaleDowns }) => scaleUps + scaleDowns),

@@ -6,7 +6,15 @@ import { FIGURES, type FigureKey } from './figures.ts';
 
 const SERVICES: Topic = {
   title: 'Services',
-  keys: ['replicaHours', 'wastedReplicaHours', 'overloadedShare', 'droppedShare', 'sloMissedShare', 'scalingActions'],
+  keys: [
+    'replicaHours',
+    'wastedReplicaHours',
+    'overloadedShare',
+    'droppedShare',
+    'sloMissedShare',
+    'unplacedTimeShare',
+    'scalingActions',
+  ],
 };
 const JOBS: Topic = {
   title: 'Jobs',

@@ -1,6 +1,6 @@
 import { SECOND_MS } from '@cloudtick/kernel';
 import { parseDuration } from '@cloudtick/scenario/units';
-import { formatNumber } from '../format.ts';
+import { formatNumber, loadUnit } from '../format.ts';
 import type { LoggedDecision, RunResult } from '../result.ts';
 import type { ChartEvent, Line, TimeChart } from './chart.ts';
 
@@ -56,10 +56,6 @@ class Subject {
 /** A chart that would be a flat line at zero says nothing that the figures do not. */
 function hasShape({ lines }: TimeChart): boolean {
   return lines.some(({ values }) => values.some(Boolean));
-}
-
-function loadUnit(unit: string): string {
-  return unit === 'rps' ? 'requests/s' : unit;
 }
 
 /** For a service or a VM pool. `events` go on the chart of its size. */

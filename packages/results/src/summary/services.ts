@@ -10,7 +10,7 @@ export function summariseService(report: ServiceReport, { scenario, targets }: R
   const { name, unit, scaler, originMs } = targets[report.target];
   const { replica, slo } = scenario.services[report.target];
   const { pricePerHour } = replica;
-  const { latency, elasticity } = report;
+  const { latency, elasticity, unplacedMs } = report;
   const dateAt = (timeMs: number) => (originMs >= FIRST_DATE_MS ? new Date(originMs + timeMs).toISOString() : null);
   const replicaHours = report.replicaMs / HOUR_MS;
   return {
@@ -34,6 +34,7 @@ export function summariseService(report: ServiceReport, { scenario, targets }: R
       requests,
       leastCovered,
     })),
+    unplacedTimeShare: unplacedMs === undefined ? null : share(unplacedMs, report.measuredMs),
     droppedRequests: report.droppedRequests,
     droppedShare: share(report.droppedRequests, report.requests),
     scaleUps: report.scaleUps,
@@ -96,7 +97,9 @@ export function serviceFacts(service: ServiceSummary): NonNullable<Section['fact
       `${when}, for ${formatSeconds(seconds)}, with capacity down to ${formatShare(leastCovered)} of demand`,
     ]);
   }
-  const { latency, slo, elasticity } = service;
+  const { latency, slo, elasticity, unplacedTimeShare } = service;
+  if (unplacedTimeShare)
+    facts.push(['Waiting for room', `some replicas, ${formatShare(unplacedTimeShare)} of the time`]);
   if (latency) {
     const [p50, p95, p99] = [latency.p50Seconds, latency.p95Seconds, latency.p99Seconds].map(formatSeconds);
     facts.push(['Latency', `${p50} median, ${p95} at p95, ${p99} at p99`]);

@@ -55,6 +55,11 @@ export class ReplicaSet {
     return this.replicas.terminating;
   }
 
+  /** How many wait for a node, if they need one at all. */
+  get unplaced(): number | undefined {
+    return this.needs && this.replicas.waiting.size;
+  }
+
   /** When a replica next becomes ready, or is gone. */
   get nextReadyMs(): number {
     const { starting, leaving } = this.replicas;

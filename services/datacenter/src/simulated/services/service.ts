@@ -64,6 +64,7 @@ export class SimulatedService {
       replicas: 0,
       ready: 0,
       needed: 0,
+      unplaced: 0,
       /** With those that are terminating. */
       paid: 0,
       replicaMs: 0,
@@ -72,6 +73,7 @@ export class SimulatedService {
       shown: 0,
       shownTotal: 0,
       shownOverloadedTotal: 0,
+      unplacedMs: 0,
       peakReplicas: 0,
       scaleUps: 0,
       scaleDowns: 0,
@@ -118,6 +120,7 @@ export class SimulatedService {
     this.latency?.open();
     status.replicas = replicas.count;
     status.ready = replicas.ready;
+    status.unplaced = replicas.unplaced ?? 0;
     status.paid = replicas.count + replicas.terminating;
     status.needed = roundUp(rate / target.capacity);
     // Throttled replicas show only the CPU that they get. With none at all, a gateway sees what waits.
@@ -157,7 +160,7 @@ export class SimulatedService {
 
   /** Call it after a last `update`. */
   report(): ServiceReport {
-    const { peakReplicas, scaleUps, scaleDowns, baseline } = this.status;
+    const { peakReplicas, scaleUps, scaleDowns, unplacedMs, baseline } = this.status;
     const totals = this.totals();
     for (const [name, before] of Object.entries(baseline ?? totals)) totals[name as keyof Totals] -= before;
     const elasticity = this.elasticity.totals;
@@ -167,6 +170,7 @@ export class SimulatedService {
       peakReplicas,
       scaleUps,
       scaleDowns,
+      unplacedMs: this.replicas.unplaced === undefined ? undefined : unplacedMs,
       elasticity,
       overloads: this.overloads.worst,
       latency: this.latency?.report(),
@@ -192,6 +196,7 @@ export class SimulatedService {
     if (queue.isOverloaded) status.shownOverloadedTotal += status.shown * elapsedMs;
     if (status.baseline) {
       status.peakReplicas = Math.max(status.peakReplicas, status.replicas);
+      if (status.unplaced > 0) status.unplacedMs += elapsedMs;
       this.elasticity.held(elapsedMs, status.needed, status.ready);
       if (queue.isOverloaded) this.overloads.add(sinceMs, nowMs, demand, capacity);
     }
