@@ -230,3 +230,13 @@ test('markup in names is shown as text, in the page and in the report', async ()
   await expect.poll(() => page.locator('body').innerText()).toContain(`Datacenter </script>${markup}`);
   expect(await page.locator('img').count()).toBe(0);
 });
+
+test('the server waits for a plug-in that is slow to load', async () => {
+  const example = pathToFileURL(`${ROOT}examples/plugins/headroom.js`);
+  const workspace = scratch({
+    'slow.mjs': `export * from '${example}';\nawait new Promise((resolve) => setTimeout(resolve, 11_000));`,
+  });
+  const ui = await startUi(workspace, ['--plugin', join(workspace, 'slow.mjs')]);
+  onTestFinished(() => ui.stop());
+  expect(JSON.stringify(await ui.get('setup'))).toContain('headroom');
+});

@@ -39,6 +39,8 @@ export async function startUi(options: UiOptions): Promise<{ url: string; close(
   const app = fastify({
     bodyLimit: 2 * LIMITS.scenarioBytes,
     forceCloseConnections: true,
+    // Starting includes loading the user's plug-ins, which take as long as they take.
+    pluginTimeout: 0,
     routerOptions: { maxParamLength: 1000 },
   });
   app.addHook('onRequest', guard(options));

@@ -1,5 +1,4 @@
 import { type ChildProcess, fork } from 'node:child_process';
-import { constants, getPriority, setPriority } from 'node:os';
 import { errorFromData, RunError } from '@cloudtick/kernel';
 import type { WorkProgress } from '../answers.ts';
 import type { Control, FromWorker, Tasks, ToWorker, WorkerSetup } from '../worker/messages.ts';
@@ -47,8 +46,6 @@ export class WorkerProcess {
       cwd: this.setup.workspace,
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     });
-    // The browser is often on the same machine, and should draw without waiting for a processor.
-    if (child.pid) setPriority(child.pid, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
     child.on('message', (message: FromWorker) => {
       const call = this.calls.get(message.id);
       if ('progress' in message) return call?.onProgress?.(message.progress);
