@@ -3,7 +3,7 @@ import { textsOf } from './cell-texts.ts';
 import { connect, quoteText } from './database.ts';
 
 test('reads short, long, repeated and missing cells', async () => {
-  const kinds = ['a', null, ' é€ ', '', 'twelve bytes', 'twelve bytez', 'thirteen bytes', 'thirteen bytez'];
+  const kinds = ['a', null, ' é€ ', '', 'twelve bytes', 'twelve bytez', 'thirteen bytes', ' €€€€€ '];
   const cells = kinds.flatMap((first) => kinds.flatMap((second) => [first, second]));
   const { duckdb, connection } = await connect();
   const list = cells.map((cell) => (cell === null ? 'NULL' : quoteText(cell)));

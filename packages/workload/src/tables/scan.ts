@@ -100,7 +100,7 @@ function dateSql(text: string): string {
   const ms = (type: string) => `(epoch_us(${text}::${type}) // 1000)::DOUBLE`;
   return `CASE WHEN regexp_full_match(${text}, '${ISO_UTC}') THEN ${ms('TIMESTAMP')}
     WHEN regexp_full_match(${text}, '${ISO_ZONED}') THEN ${ms('TIMESTAMPTZ')}
-    WHEN ${text} IN ('None', 'Unknown') THEN ${NAN} ELSE ${FALL_BACK} END`;
+    WHEN ${text} IS NULL OR ${text} IN ('None', 'Unknown') THEN ${NAN} ELSE ${FALL_BACK} END`;
 }
 
 function cellSql(layout: Table['layout'], field: Field): string {
