@@ -223,3 +223,10 @@ test('Unix times in submit_s keep their clock, with a note whose advice works', 
   expect([...(await readTrace(file)).notes].join()).toContain('--map submit=submit_s');
   expect([...(await readTrace(file, { columns: { submit: 'submit_s' } })).tasks.submitMs]).toEqual([0, 5000]);
 });
+
+test("an export's rows of one task with no instance ids are refused, not taken for attempts at one instance", async () => {
+  const row = 'j1,t1,,2024-01-01 00:00:00,2024-01-01 00:01:00,1\n';
+  const head = 'Job ID,Task ID,Instance ID,Instance Start Time,Instance End Time,CPU Required\n';
+  expect((await read(head + row)).runtimeMs).toEqual([60_000]);
+  await expect(read(head + row + row)).rejects.toThrow(/:3: has no instance id/);
+});

@@ -1,3 +1,4 @@
+import { InputError } from '@cloudtick/kernel';
 import type { Row } from '../../tables/index.ts';
 import type { Table } from '../../tables/table.ts';
 import { idsIn, Links } from '../links.ts';
@@ -48,6 +49,10 @@ export const cloudyGui: TraceFormat = {
       const job: Job = jobs.get(row.job) ?? new Map();
       const key = `${row.task}\n${row.instance}`;
       const other = job.get(key);
+      if (other && row.instance === '') {
+        const problem = 'has no instance id, so it could be another instance of its task or another attempt';
+        throw new InputError(table.place(number), problem, 'Give each instance of a task an id of its own.');
+      }
       // An instance that was moved goes on in its next row, with the progress that it had made.
       const ranMs = other?.status === 'moved' ? other.endMs - other.startMs : 0;
       if (other && other.status !== 'moved') skipped.add('earlier attempt');
