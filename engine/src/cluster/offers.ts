@@ -45,6 +45,8 @@ export async function findProcesses(bus: Bus, need: Need): Promise<Offer[]> {
   const { component, plugins, actors = 1, patienceMs, signal } = need;
   const questions = Math.min(QUESTIONS_PER_ACTOR * actors, MOST_QUESTIONS);
   for (let giveUpAt = performance.now() + patienceMs; ; await sleep(ASK_AGAIN_MS, undefined, { signal })) {
+    // A question that went to a dying process may outlast the patience, and says nothing of its successor.
+    const askedAt = performance.now();
     const answers = await Promise.all(
       Array.from({ length: questions }, () => bus.request(subjects.offer(component), ANSWER_MS)),
     );
@@ -53,7 +55,7 @@ export async function findProcesses(bus: Bus, need: Need): Promise<Offer[]> {
     if (fit.length > 0)
       return [...new Map(fit.map((offer) => [offer.process, offer])).values()].sort((a, b) => a.load - b.load);
     if (!bus.connected && bus.patienceMs === Infinity) giveUpAt = performance.now() + patienceMs;
-    if (performance.now() < giveUpAt) continue;
+    if (askedAt < giveUpAt) continue;
     throw new Unserved(
       offers.length > 0
         ? `The ${component} ${mismatch(offers[0], PRODUCT_VERSION, plugins)}`
