@@ -11,20 +11,14 @@ import {
   SERVICES,
   serve,
   shardedScenario,
-  startCluster,
   submission,
+  testCluster,
 } from '../support/cluster.ts';
 import { program } from '../support/programs.ts';
 import { jobTable, scratch } from '../support/scratch.ts';
 
 const files = { 'scenario.json': { jobs: { trace: 'jobs.csv' } }, 'jobs.csv': jobTable(['0,10,1']) };
 const run = ['run', 'scenario.json', '--nats'];
-
-async function clusterWith(options) {
-  const cluster = await startCluster(options);
-  onTestFinished(() => cluster.stop());
-  return cluster;
-}
 
 /** A copy of the built command that takes itself for another version. */
 function otherVersion() {
@@ -48,7 +42,7 @@ test('a password and mutual TLS let a run through, and no error shows the passwo
     { stdio: 'pipe' },
   );
   const tls = { CLOUDTICK_NATS_CA: cert, CLOUDTICK_NATS_CERT: cert, CLOUDTICK_NATS_KEY: key };
-  const cluster = await clusterWith({
+  const cluster = await testCluster({
     natsArgs: [
       '--user',
       'ada',
@@ -86,7 +80,7 @@ test('a password and mutual TLS let a run through, and no error shows the passwo
 });
 
 test('a server is not opened to other machines without a token', async () => {
-  const cluster = await clusterWith();
+  const cluster = await testCluster();
   const result = await cloudtick(['serve', 'scaler', '--nats', cluster.url, '--host', '0.0.0.0'], undefined, {
     CLOUDTICK_TOKEN: '',
   });
@@ -95,7 +89,7 @@ test('a server is not opened to other machines without a token', async () => {
 
 test('a service of another version is refused, and passed over once there is a fitting one', async () => {
   const folder = scratch(files);
-  const cluster = await clusterWith();
+  const cluster = await testCluster();
   const [other] = await Promise.all([
     serve('datacenter', ['--nats', cluster.url], otherVersion()),
     cluster.add('coordinator'),
@@ -112,7 +106,7 @@ test('a service of another version is refused, and passed over once there is a f
 
 test('after an upgrade, a submitted run starts again from time 0', async () => {
   const sharded = shardedScenario({ shards: 1 });
-  const cluster = await clusterWith();
+  const cluster = await testCluster();
   const older = otherVersion();
   const flagsOf = (component) => ['--nats', cluster.url, ...(component === 'coordinator' ? ['--grpc-port', '0'] : [])];
   const old = await Promise.all(SERVICES.map((component) => serve(component, flagsOf(component), older)));
@@ -143,7 +137,7 @@ test('a plug-in must be on every service, and one that fails is named', async ()
   const scenario = { ...files['scenario.json'], datacenters: [{ hosts: [{ cpu: 4 }] }] };
   const folder = scratch({ ...files, 'scenario.json': scenario, 'plugin.mjs': plugin });
   const withPlugin = ['--plugin', join(folder, 'plugin.mjs')];
-  const cluster = await clusterWith();
+  const cluster = await testCluster();
   await Promise.all([
     cluster.addAll(['coordinator', 'datacenter'], ...withPlugin),
     cluster.addAll(['scheduler', 'worker']),

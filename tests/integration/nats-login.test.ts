@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { nkeys } from 'nats';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { cloudtick, cloudtickJson } from '../support/cli.ts';
-import { startCluster } from '../support/cluster.ts';
+import { testCluster } from '../support/cluster.ts';
 import { jobTable, scratch } from '../support/scratch.ts';
 
 const files = { 'scenario.json': { jobs: { trace: 'jobs.csv' } }, 'jobs.csv': jobTable(['0,10,1']) };
@@ -10,8 +10,7 @@ const run = ['run', 'scenario.json', '--nats'];
 const REFUSED = { status: 1, stderr: expect.stringContaining('refused the credentials') };
 
 async function guardedCluster(natsArgs, env) {
-  const cluster = await startCluster({ natsArgs, env });
-  onTestFinished(() => cluster.stop());
+  const cluster = await testCluster({ natsArgs, env });
   await cluster.addAll(['coordinator', 'datacenter']);
   return cluster.url;
 }

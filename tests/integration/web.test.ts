@@ -196,11 +196,8 @@ test('the form and the YAML stay in step, and two runs show what differs', async
   await expect.poll(() => yaml.inputValue()).not.toContain('up: 0.8');
   await press('Run');
   await chart('Replicas');
-  for (const at of [0, 1])
-    await page
-      .getByLabel(/^Pick mine/)
-      .nth(at)
-      .check();
+  const boxes = page.getByLabel(/^Pick mine/);
+  for (const at of [0, 1]) await boxes.nth(at).check();
   await page.getByRole('link', { name: '2 runs side by side' }).click();
   await expect.poll(() => main.getByRole('row', { name: /scaler\.policy/ }).innerText()).toMatch(/hpa\s+threshold/);
 });

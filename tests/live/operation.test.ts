@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { replayLive } from '@cloudtick/engine/live';
 import { expect, onTestFinished, test } from 'vitest';
 import { start } from '../support/cli.ts';
-import { startCluster } from '../support/cluster.ts';
+import { testCluster } from '../support/cluster.ts';
 import { everythingIn, liveScenario, scriptedAdapter, scriptedPrometheus } from '../support/live.ts';
 import { eventually } from '../support/programs.ts';
 import { scratch } from '../support/scratch.ts';
@@ -18,8 +18,7 @@ async function startCommand(service, ...flags) {
 }
 
 test('over NATS it scales, stops safely when its scaler is lost, and replays in one process', async () => {
-  const cluster = await startCluster();
-  onTestFinished(() => cluster.stop());
+  const cluster = await testCluster();
   const [, scaler] = await cluster.addAll(['predictor', 'scaler']);
   const url = cluster.url.replace('//', '//ops:s3cret@');
   const { fleet, live, out } = await startCommand({ tick: '500ms', scaler: { policy: 'predictive' } }, '--nats', url);

@@ -75,10 +75,16 @@ export async function startCluster({ natsArgs = [], env = {} } = {}) {
   };
 }
 
-/** A cluster that lasts as long as the test, with one process of each component. */
-export async function clusterWith(components, ...args) {
-  const cluster = await startCluster();
+/** A cluster that lasts as long as the test. */
+export async function testCluster(options) {
+  const cluster = await startCluster(options);
   onTestFinished(() => cluster.stop());
+  return cluster;
+}
+
+/** The same, with one process of each component. */
+export async function clusterWith(components, ...args) {
+  const cluster = await testCluster();
   const services = await cluster.addAll(components, ...args);
   return { cluster, services: Object.fromEntries(services.map((service) => [service.component, service])) };
 }
