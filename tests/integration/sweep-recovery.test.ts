@@ -1,6 +1,6 @@
+import { PRODUCT_VERSION } from '@cloudtick/engine/version';
 import { Bus, RENEW_LEASE_MS, renewLease, WorkQueue } from '@cloudtick/transport/nats';
 import { expect, onTestFinished, test } from 'vitest';
-import manifest from '../../package.json' with { type: 'json' };
 import { cloudtickJson, start } from '../support/cli.ts';
 import { clusterWith, shardedScenario, storedKeys } from '../support/cluster.ts';
 import { eventually } from '../support/programs.ts';
@@ -39,7 +39,7 @@ test('a finished run that is delivered again, as after a lost acknowledgement, i
   const { worker } = services;
   const bus = await Bus.connect(cluster.url);
   onTestFinished(() => bus.close());
-  const queue = await WorkQueue.open(bus, manifest.version);
+  const queue = await WorkQueue.open(bus, PRODUCT_VERSION);
   const done = cloudtickJson([...args, '--nats', cluster.url], scratch(files));
   const [, sweep] = await worker.until(/"sweep":"([^"]+)","run":"1","msg":"run started"/);
 
